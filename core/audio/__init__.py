@@ -1,0 +1,1 @@
+"""Decoding, features and the feature cache."""

@@ -1,0 +1,86 @@
+"""The one place that reads audio files. It never writes to them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import soundfile
+import soxr
+
+from core.errors import EarmarkError
+from core.files import visible_files
+
+READABLE = {".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".aiff", ".w64", ".rf64"}
+# Found too, so that they are reported as skipped and not passed over in silence.
+UNREADABLE = {".m4a", ".aac", ".wma", ".wv", ".amr"}
+SUFFIXES = READABLE | UNREADABLE
+BLOCK_SAMPLES = 1 << 20
+
+
+class AudioError(EarmarkError):
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(f"{path}: {reason}.")
+        self.reason = reason
+
+
+class AudioInfo(NamedTuple):
+    seconds: float
+    rate: int
+    channels: int
+
+
+def find_audio(path: Path) -> list[Path]:
+    if not path.exists():
+        raise EarmarkError(f"There is no file or folder at {path}.")
+    files = visible_files(path, SUFFIXES) if path.is_dir() else [path]
+    if not files:
+        raise EarmarkError(f"There are no audio files in {path}.")
+    return files
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[soundfile.SoundFile]:
+    if not path.is_file():
+        raise AudioError(path, "the file is missing")
+    if path.suffix.lower() in UNREADABLE:
+        raise AudioError(path, f"{path.suffix} files cannot be read; convert it to WAV or FLAC")
+    try:
+        with soundfile.SoundFile(os.fspath(path)) as file:
+            if not file.frames:
+                raise AudioError(path, "the file holds no audio")
+            yield file
+    except soundfile.LibsndfileError as error:
+        cause = error.error_string.rstrip(".")
+        raise AudioError(path, f"it cannot be read as audio ({cause})") from error
+
+
+def probe(path: Path) -> AudioInfo:
+    with opened(path) as file:
+        return AudioInfo(file.frames / file.samplerate, file.samplerate, file.channels)
+
+
+def read_mono(file: soundfile.SoundFile, samples: int) -> np.ndarray:
+    block = file.read(samples, dtype="float32", always_2d=True)
+    return np.nan_to_num(block.mean(axis=1), posinf=0, neginf=0)
+
+
+def stream(path: Path, rate: int) -> Iterator[np.ndarray]:
+    """Mono blocks at `rate`, so that no file has to fit in memory."""
+    with opened(path) as file:
+        resampler = soxr.ResampleStream(file.samplerate, rate, 1)
+        while True:
+            block = read_mono(file, BLOCK_SAMPLES)
+            last = len(block) < BLOCK_SAMPLES
+            yield block if file.samplerate == rate else resampler.resample_chunk(block, last)
+            if last:
+                return
+
+
+def excerpt(path: Path, onset: float, offset: float, rate: int) -> np.ndarray:
+    with opened(path) as file:
+        file.seek(min(round(onset * file.samplerate), file.frames))
+        samples = read_mono(file, round((offset - onset) * file.samplerate))
+        return soxr.resample(samples, file.samplerate, rate)

@@ -1,0 +1,1 @@
+"""Layouts on disk, importing them, and simulated audio."""

@@ -1,0 +1,91 @@
+"""From label files to the rows of a layer."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from core.errors import EarmarkError
+from core.files import visible_files
+from core.labels.dcase import Table, read_table
+from core.labels.matching import FileMatcher, unify_classes
+from core.labels.table import Kind, Label
+from core.progress import counted
+
+
+class Skipped(NamedTuple):
+    file: str
+    reason: str
+
+
+@dataclass
+class Annotations:
+    """The labels of one import, matched to its recordings."""
+
+    labels: list[Label] = field(default_factory=list)
+    # The recordings that the files speak of, and whether they do so with times.
+    timed: dict[str, bool] = field(default_factory=dict)
+    skipped: list[Skipped] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def read_all(self, paths: Iterable[Path]) -> list[Table]:
+        tables = []
+        for path in paths:
+            try:
+                tables.append(read_table(path))
+            except (EarmarkError, OSError) as error:
+                self.skipped.append(Skipped(str(path), str(error).removeprefix(f"{path} ")))
+        return tables
+
+    def read_given(self, path: Path) -> list[Table]:
+        """The tables in a file or folder that the user named, of which one must hold labels."""
+        if path.is_dir():
+            tables = self.read_all(visible_files(path, {".tsv", ".csv", ".txt"}))
+        else:
+            tables = [read_table(path)]
+        if not any(table.has_labels for table in tables):
+            raise EarmarkError(f"{path} holds no table with an event_label or event_labels column.")
+        return [table for table in tables if table.has_labels]
+
+    def add(self, table: Table, matcher: FileMatcher, seconds: Mapping[str, float]) -> None:
+        matched, refused = matcher.match_all(table.files)
+        for name, reason in refused.items():
+            self.skipped.append(Skipped(name, f"{table.path.name} names it, but {reason}"))
+        if not table.has_labels:
+            return
+        for path in matched.values():
+            self.timed[path] = table.is_timed or self.timed.get(path, False)
+        late = []
+        for label in table.labels:
+            if label.timeline not in matched:
+                continue
+            path = matched[label.timeline]
+            if label.is_tag:
+                self.labels.append(label._replace(timeline=path, offset=seconds[path]))
+            elif label.onset < seconds[path]:
+                self.labels.append(label._replace(timeline=path))
+            else:
+                late.append(path)
+        for path in dict.fromkeys(late):
+            events = counted(late.count(path), "event")
+            reason = f"{table.path.name} has {events} after its end at {seconds[path]:.2f} s"
+            self.skipped.append(Skipped(path, reason))
+
+    def default_kind(self) -> Kind:
+        return "predictions" if any(x.score is not None for x in self.labels) else "truth"
+
+    def rows(self, kind: Kind, known: Sequence[str], seconds: Mapping[str, float]) -> list[Label]:
+        """The labels and, unless they are partial, the absences that they imply."""
+        labels, notes = unify_classes(self.labels, known)
+        self.notes += notes
+        if kind == "partial":
+            return labels
+        classes = sorted({label.name for label in labels}) or known
+        events = {(label.timeline, label.name) for label in labels if label.is_event}
+        untimed = {(label.timeline, label.name) for label in labels if label.is_tag} - events
+        return labels + [
+            Label(path, 0, seconds[path], name, present=False, is_tag=not timed)
+            for path, timed in self.timed.items()
+            for name in classes
+            if (path, name) not in untimed
+        ]

@@ -1,0 +1,1 @@
+"""Decoding, metrics, confusion and the domain gap."""

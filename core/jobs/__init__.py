@@ -1,0 +1,1 @@
+"""The local queue and its worker."""

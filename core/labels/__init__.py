@@ -1,0 +1,1 @@
+"""The one label table, how layers of it stack, and file formats."""

@@ -1,0 +1,192 @@
+"""DCASE tables: events, tags, durations and lists of files, also as spreadsheets save them."""
+
+import csv
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from core.errors import EarmarkError
+from core.files import atomic
+from core.labels.table import Label, by_timeline
+
+SEPARATORS = "\t;,|"
+HEADINGS = {
+    "file": ["filename", "file", "audiofile"],
+    "onset": ["onset", "eventonset", "start", "starttime"],
+    "offset": ["offset", "eventoffset", "end", "endtime"],
+    "name": ["eventlabel", "label", "class"],
+    "tags": ["eventlabels", "labels", "tags"],
+    "score": ["score", "confidence"],
+    "duration": ["duration"],
+}
+COLUMN_OF = {heading: column for column, headings in HEADINGS.items() for heading in headings}
+HEADERLESS = {4: ["file", "onset", "offset", "name"], 5: ["file", "", "onset", "offset", "name"]}
+NOTHING = {"", "nan", "NaN", "NA", "N/A"}
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+@dataclass
+class Table:
+    """A label file. Timelines are file names as it spells them, and tags have no length yet."""
+
+    path: Path
+    columns: list[str]
+    labels: list[Label] = field(default_factory=list)
+    files: dict[str, float | None] = field(default_factory=dict)  # with durations, if given
+
+    @property
+    def is_timed(self) -> bool:
+        return "onset" in self.columns
+
+    @property
+    def has_labels(self) -> bool:
+        return self.is_timed or "tags" in self.columns
+
+
+def read_table(path: Path) -> Table:
+    if not path.is_file():
+        raise EarmarkError(f"There is no label file at {path}.")
+    try:
+        lines = path.read_text(encoding="utf-8-sig").split("\n")
+        start, separator, columns = find_columns(path, lines)
+        table = Table(path, columns)
+        for line, cells in rows(lines, start, separator):
+            try:
+                add_row(table, cells)
+            except ValueError as error:
+                raise EarmarkError(f"{path}, line {line}: {error}.") from error
+    except UnicodeDecodeError as error:
+        raise EarmarkError(f"{path} is not UTF-8 text; save it as UTF-8.") from error
+    except csv.Error as error:
+        raise EarmarkError(f"{path} is not a table: {error}.") from error
+    return table
+
+
+def rows(lines: Sequence[str], start: int, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
+    for row in reader:
+        cells = [cell.strip() for cell in row]
+        if any(cells):
+            yield start + reader.line_num, cells
+
+
+def find_columns(path: Path, lines: Sequence[str]) -> tuple[int, str, list[str]]:
+    """The first line of data, the separator, and what each column holds."""
+    for index, line in enumerate(lines[:200]):
+        for separator in SEPARATORS:
+            cells = next(csv.reader([line], delimiter=separator), [])
+            if "file" in (columns := [column_named(cell) for cell in cells]):
+                return index + 1, separator, checked(path, columns)
+            while cells and not cells[-1].strip():
+                cells.pop()
+            if len(cells) in HEADERLESS and all(map(is_number, cells[-3:-1])):
+                # Above the first event may stand a title, or recordings that have no events.
+                start = index
+                while start and re.fullmatch(r"(.*\.\w{3,4})?\W*", lines[start - 1]):
+                    start -= 1
+                if not is_number(cells[0]):
+                    return start, separator, HEADERLESS[len(cells)]
+    raise EarmarkError(
+        f"{path} is not a DCASE table: it needs the columns filename, onset, offset and "
+        "event_label, or filename and event_labels, separated by tabs, commas or semicolons."
+    )
+
+
+def column_named(heading: str) -> str:
+    return COLUMN_OF.get(re.sub(r"\(s\)|[\W_]", "", heading.lower()), "")
+
+
+def checked(path: Path, columns: list[str]) -> list[str]:
+    for column in filter(None, columns):
+        if columns.count(column) > 1:
+            raise EarmarkError(f"{path} has more than one {HEADINGS[column][0]} column.")
+    timed = "onset" in columns or "offset" in columns
+    same, other = ("name", "tags") if timed else ("tags", "name")
+    if same not in columns:
+        columns = [same if column == other else column for column in columns]
+    for column, heading in {"onset": "onset", "offset": "offset", "name": "event_label"}.items():
+        if timed and column not in columns:
+            raise EarmarkError(f"{path} has no {heading} column.")
+    return columns
+
+
+def add_row(table: Table, cells: list[str]) -> None:
+    columns = table.columns
+    if extra := [cell for cell in cells[len(columns) :] if cell]:
+        if columns[-1] != "tags":
+            raise ValueError(f"it has more cells than the {len(columns)} columns")
+        cells[len(columns) - 1] += "," + ",".join(extra)
+    row = dict(zip(columns, cells, strict=False))
+    file = as_text(row.get("file", ""))
+    if not file:
+        raise ValueError("the file name is missing")
+    if file not in table.files and column_named(file) == "file":
+        return  # the header again, where files were joined
+    has_duration = "duration" in columns and not table.has_labels
+    table.files[file] = number(row, "duration") if has_duration else None
+    score = number(row, "score") if row.get("score", "") not in NOTHING else None
+    if not table.is_timed:
+        for tag in filter(None, map(str.strip, re.split("[,;]", row.get("tags", "")))):
+            table.labels.append(Label(file, 0, 0, as_text(tag), is_tag=True, score=score))
+    elif not {row.get("onset", ""), row.get("offset", ""), row.get("name", "")} <= NOTHING:
+        onset, offset = number(row, "onset"), number(row, "offset")
+        if not 0 <= onset <= offset:
+            raise ValueError(f"an event cannot run from {onset:g} s to {offset:g} s")
+        if not row.get("name"):
+            raise ValueError("the event has no class")
+        table.labels.append(Label(file, onset, offset, as_text(row["name"]), score=score))
+
+
+def is_number(text: str) -> bool:
+    try:
+        return math.isfinite(float(text.replace(",", ".")))
+    except ValueError:
+        return False
+
+
+def number(row: dict[str, str], column: str) -> float:
+    text = row.get(column, "")
+    if not is_number(text):
+        raise ValueError(f'the {column} "{text}" is not a plain number, such as 12.5')
+    return float(text.replace(",", "."))
+
+
+def as_text(cell: str) -> str:
+    """Take off the apostrophe that keeps a spreadsheet from running a cell."""
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(FORMULA_STARTS) else cell
+
+
+def write_rows(path: Path, table: Iterable[Sequence[str]], spreadsheet: bool) -> None:
+    encoding = "utf-8-sig" if spreadsheet else "utf-8"
+    with atomic(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+        writer = csv.writer(file, delimiter="," if spreadsheet else "\t", lineterminator="\n")
+        for row in table:
+            writer.writerow("'" * (spreadsheet and c.startswith(FORMULA_STARTS)) + c for c in row)
+
+
+def write_events(
+    path: Path,
+    events: Sequence[Label],
+    silent: Iterable[str],
+    spreadsheet: bool = False,
+    scores: bool = False,
+) -> None:
+    """Write events, and a row with empty cells for each recording in which there are none."""
+    header = ["filename", "onset", "offset", "event_label", "score"][: 5 if scores else 4]
+    table = [
+        [x.timeline, str(round(x.onset, 6)), str(round(x.offset, 6)), x.name, str(x.score)]
+        for x in sorted(events, key=lambda event: event[:4])
+    ]
+    table += [[file, "", "", "", ""] for file in silent]
+    table.sort(key=lambda row: row[0])
+    write_rows(path, [header, *(row[: len(header)] for row in table)], spreadsheet)
+
+
+def write_tags(path: Path, tags: Sequence[Label], spreadsheet: bool = False) -> None:
+    table = [
+        [file, ",".join(sorted({tag.name for tag in group}))]
+        for file, group in sorted(by_timeline(tags).items())
+    ]
+    write_rows(path, [["filename", "event_labels"], *table], spreadsheet)

@@ -1,0 +1,52 @@
+"""How layers stack. Review, export and training all see labels through `stack`."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from core.labels.intervals import Intervals
+from core.labels.table import Label
+
+# What a correction leaves of a model's event is dropped below this length: it is only the
+# difference between two opinions about one edge.
+SLIVER_SECONDS = 0.5
+
+
+def stack(layers: Iterable[list[Label]]) -> list[Label]:
+    """Flatten layers, given from the top down: each speaks only where all above are silent."""
+    taken: dict[tuple[str, str], Intervals] = defaultdict(Intervals)
+    heard: dict[tuple[str, str], Intervals] = defaultdict(Intervals)
+    tagged: set[tuple[str, str]] = set()
+    result: list[Label] = []
+    for layer in layers:
+        for label in layer:
+            key = label.timeline, label.name
+            # A tag overrules a lower "absent", but lets lower events say when the class sounds.
+            if key in tagged and not label.is_event:
+                continue
+            for piece in uncovered(label, taken.get(key)):
+                if piece.kind == "corrections" and piece.is_event:
+                    heard[key].add(piece.onset, piece.offset)
+                else:
+                    result.append(piece)
+        for label in layer:
+            if label.present and label.is_tag:
+                tagged.add((label.timeline, label.name))
+            else:
+                taken[label.timeline, label.name].add(label.onset, label.offset)
+    # Corrections that touch are one event, even if they were made in two clips.
+    return result + [
+        Label(timeline, onset, offset, name, kind="corrections")
+        for (timeline, name), spans in heard.items()
+        for onset, offset in spans
+    ]
+
+
+def uncovered(label: Label, above: Intervals | None) -> list[Label]:
+    gaps = above.gaps(label.onset, label.offset) if above else None
+    if gaps is None or gaps == [(label.onset, label.offset)]:
+        return [label]
+    if label.present and label.is_tag:
+        # A tag cannot be cut: the sound may be in any part of its stretch.
+        return [label] if gaps else []
+    shortest = SLIVER_SECONDS if label.present and label.kind == "predictions" else 0
+    return [label._replace(onset=a, offset=b) for a, b in gaps if b - a >= shortest]

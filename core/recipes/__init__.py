@@ -1,0 +1,1 @@
+"""Short scripts over the other packages, and their presets."""

@@ -1,0 +1,1 @@
+"""What the editor shows, and in which order."""

@@ -1,0 +1,77 @@
+"""What the commands print. Results go to standard output, and all else to standard error."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from core.errors import EarmarkError
+from core.jobs import queue
+from core.progress import Progress, counted, duration
+from core.workspace.runs import Run
+
+MOST_SKIPPED_SHOWN = 20
+
+
+def show(result: Mapping[str, Any], text: str, as_json: bool) -> None:
+    skipped = result.get("skipped", [])
+    remarks = ["Skipped {file}: {reason}".format(**each).rstrip(".") + "." for each in skipped]
+    if len(remarks) > MOST_SKIPPED_SHOWN:
+        remarks[MOST_SKIPPED_SHOWN:] = [f"{len(skipped):,} skipped in all; --json lists them."]
+    for remark in remarks + result.get("notes", []):
+        print(remark, file=sys.stderr)
+    if as_json or text:
+        print(json.dumps(result) if as_json else text, flush=True)
+
+
+def score_lines(scores: Mapping[str, Any]) -> str:
+    return "\n".join(f"{k:18}{v:.4f}" for k, v in scores.items() if isinstance(v, float))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    from rich import progress as rich
+    from rich.console import Console
+
+    columns = rich.BarColumn(), rich.TextColumn("{task.description}", markup=False)
+    console = Console(stderr=True)
+    with rich.Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=stage, completed=done, total=total
+        )
+
+
+def follow(run: Run, as_json: bool) -> None:
+    """Wait for a run and print its result. Ctrl+C cancels it."""
+    manifest = run.read("manifest")
+    print(f"Queued {run.name} on {manifest['dataset']}.", file=sys.stderr)
+    try:
+        with progress_bar() as progress:
+            status = queue.wait(run, lambda now: progress(now.doing, int(now.fraction * 999), 1000))
+    except KeyboardInterrupt:
+        queue.cancel(run)
+        status = run.status()
+    if status.state == "failed":
+        raise EarmarkError(f"{run.name} failed: {status.error}")
+    if status.state != "done":
+        raise EarmarkError(
+            f"{run.name} was {status.state}; `earmark jobs resume {run.name}` goes on."
+        )
+    results = run.read("results")
+    scored = counted(results["validated"], "validation recording")
+    text = (
+        f"{run.name} took {duration(status.seconds)}, labelled "
+        f"{counted(results['labelled'], 'recording')} and was scored on {scored}"
+        f"{' of simulated audio' if manifest['simulated'] else ''}.\n"
+    )
+    result = {"run": run.name, "seconds": status.seconds, "simulated": manifest["simulated"]}
+    result |= {"metrics": results["metrics"], "skipped": results["skipped"]}
+    show(
+        result | {"notes": manifest["notes"]},
+        (text + score_lines(result["metrics"])).strip(),
+        as_json,
+    )

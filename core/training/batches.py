@@ -1,0 +1,96 @@
+"""Clips drawn from the training recordings, with their targets."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from core.audio.cache import CachedFeatures
+from core.audio.recording import Recording
+from core.labels.frames import Targets
+from core.labels.table import Label, crop
+from core.models.crnn import TIME_STRIDE
+
+# A stream with fewer clips than this gets less than its share, or it would be learnt by heart.
+FULL_STREAM = 100
+
+
+class Batch(NamedTuple):
+    """Targets are 1 for present, 0 for absent and NaN where nobody has looked."""
+
+    power: Tensor  # (clips, frames × TIME_STRIDE, bands)
+    frames: Tensor  # (clips, frames, classes)
+    tags: Tensor  # (clips, classes)
+
+
+class Clip(NamedTuple):
+    features: CachedFeatures
+    targets: Targets
+    first: int  # in the network's frames
+
+
+def stream_of(recording: Recording, labels: Sequence[Label]) -> str:
+    given = [label for label in labels if label.kind != "predictions"]
+    if not given:
+        return "unlabelled"
+    if recording.domain == "synthetic":
+        return "synthetic"
+    return "tagged" if all(label.is_tag for label in given) else "timed"
+
+
+class ClipSampler:
+    """Sorts clips into streams by how they are labelled, so that each batch has some of each."""
+
+    def __init__(self, classes: Sequence[str], frames: int, frame_seconds: float) -> None:
+        self.classes = classes
+        self.frames = frames
+        self.frame_seconds = frame_seconds
+        self.streams: dict[str, list[Clip]] = {}
+
+    def add(self, recording: Recording, features: CachedFeatures, labels: Sequence[Label]) -> None:
+        windows: dict[int, list[Label]] = {}
+        length = self.frames * self.frame_seconds
+        count = max(1, round(recording.seconds / length))
+        for label in labels:
+            # Rounded, so that a label which ends on a clip's edge stays out of the next clip.
+            first, last = (int(round(t / length, 6)) for t in (label.onset, label.offset - 0.001))
+            for index in range(min(first, count - 1), min(max(first, last), count - 1) + 1):
+                windows.setdefault(index, []).append(label)
+        targets = Targets(crop(labels, -1, recording.seconds), self.classes)
+        for index in range(count):
+            stream = self.streams.setdefault(stream_of(recording, windows.get(index, [])), [])
+            stream.append(Clip(features, targets, index * self.frames))
+
+    def counts(self, shares: Mapping[str, float], size: int) -> dict[str, int]:
+        """How many clips of a batch each stream gets: at least one, and `size` in all."""
+        weights = {
+            name: share * min(1, len(self.streams[name]) / FULL_STREAM) ** 0.5
+            for name, share in shares.items()
+            if name in self.streams
+        }
+        counts = dict.fromkeys(weights, 1)
+        for _ in range(size - len(counts)):
+            counts[max(weights, key=lambda name: weights[name] / (counts[name] + 0.5))] += 1
+        return counts
+
+    def draw(self, counts: Mapping[str, int], rng: np.random.Generator) -> Batch:
+        clips = [
+            self.cut(self.streams[name][index], rng)
+            for name, count in counts.items()
+            for index in rng.integers(len(self.streams[name]), size=count)
+        ]
+        return Batch(*(torch.from_numpy(np.stack(arrays)) for arrays in zip(*clips, strict=True)))
+
+    def cut(self, clip: Clip, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        """The clip, moved by up to half its length within its recording. A short one repeats."""
+        available = max(1, clip.features.frames // TIME_STRIDE)
+        count = min(self.frames, available)
+        reach = self.frames // 2
+        first = min(max(clip.first + rng.integers(-reach, reach + 1), 0), available - count)
+        power = clip.features.read(first * TIME_STRIDE, count * TIME_STRIDE)
+        frames, tags = clip.targets.clip(first * self.frame_seconds, count, self.frame_seconds)
+        order = (np.arange(self.frames) + rng.integers(count)) % count
+        power = power.reshape(count, TIME_STRIDE, -1)[order].reshape(-1, power.shape[1])
+        return power, frames[order], tags

@@ -1,0 +1,49 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.audio.recording import Recording
+from core.errors import EarmarkError
+from core.workspace.store import Workspace
+
+RECORDINGS = f"SELECT {', '.join(Recording._fields)} FROM recordings WHERE dataset = ?"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    workspace: Workspace
+    id: int
+    name: str
+    root: Path
+    simulated: bool
+
+    def classes(self) -> list[str]:
+        """In the order in which they came, so that a class keeps its key and its colour."""
+        rows = self.workspace.query("SELECT name FROM classes WHERE dataset=? ORDER BY id", self.id)
+        return [name for (name,) in rows]
+
+    def recordings(self) -> list[Recording]:
+        rows = self.workspace.query(f"{RECORDINGS} ORDER BY path", self.id)
+        return [Recording(*row) for row in rows]
+
+    def recording(self, path: str) -> Recording:
+        for row in self.workspace.query(f"{RECORDINGS} AND path = ?", self.id, path):
+            return Recording(*row)
+        raise EarmarkError(f"Dataset {self.name} has no recording {path}.")
+
+
+def all_datasets(workspace: Workspace) -> list[Dataset]:
+    """Newest first."""
+    rows = workspace.query("SELECT id, name, root, simulated FROM datasets ORDER BY id DESC")
+    return [Dataset(workspace, id, name, Path(root), bool(flag)) for id, name, root, flag in rows]
+
+
+def find_dataset(workspace: Workspace, name: str) -> Dataset | None:
+    return next((dataset for dataset in all_datasets(workspace) if dataset.name == name), None)
+
+
+def open_dataset(workspace: Workspace, name: str) -> Dataset:
+    if dataset := find_dataset(workspace, name):
+        return dataset
+    names = ", ".join(dataset.name for dataset in all_datasets(workspace))
+    hint = f"the workspace has {names}" if names else "import one first"
+    raise EarmarkError(f"There is no dataset named {name}; {hint}.")

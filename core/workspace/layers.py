@@ -1,0 +1,138 @@
+"""Layers of labels in the store, and the order in which they outrank each other."""
+
+import sqlite3
+from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
+
+from core.errors import EarmarkError
+from core.labels.layers import stack
+from core.labels.table import Kind, Label
+from core.workspace.datasets import Dataset
+from core.workspace.history import dataset_runs
+
+
+class Layer(NamedTuple):
+    id: int
+    name: str
+    kind: Kind
+    source: str
+    digest: str | None
+
+
+def ensure_layer(
+    database: sqlite3.Connection,
+    dataset: int,
+    name: str,
+    kind: Kind,
+    source: str,
+    digest: str | None = None,
+) -> tuple[int, bool]:
+    """The layer's id, and whether it is new."""
+    added = database.execute(
+        "INSERT OR IGNORE INTO layers (dataset, name, kind, source, digest) VALUES (?, ?, ?, ?, ?)",
+        (dataset, name, kind, source, digest),
+    ).rowcount
+    found = database.execute("SELECT id FROM layers WHERE dataset=? AND name=?", (dataset, name))
+    return found.fetchone()[0], bool(added)
+
+
+def insert_labels(
+    database: sqlite3.Connection,
+    dataset: int,
+    layer: int,
+    labels: Sequence[Label],
+    edit: int | None = None,
+) -> None:
+    database.executemany(
+        "INSERT OR IGNORE INTO classes (dataset, name) VALUES (?, ?)",
+        [(dataset, name) for name in sorted({label.name for label in labels})],
+    )
+    classes = dict(database.execute("SELECT name, id FROM classes WHERE dataset = ?", (dataset,)))
+    database.executemany(
+        """INSERT INTO labels (layer, edit, class, timeline, onset, "offset", present, is_tag,
+        score) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+        ((layer, edit, classes[label.name], *label[:3], *label[4:7]) for label in labels),
+    )
+
+
+def stored_layers(dataset: Dataset) -> list[Layer]:
+    """Newest first."""
+    statement = f"SELECT {', '.join(Layer._fields)} FROM layers WHERE dataset = ? ORDER BY id DESC"
+    return [Layer(*row) for row in dataset.workspace.query(statement, dataset.id)]
+
+
+def all_layers(dataset: Dataset) -> list[Layer]:
+    """Newest first, after taking in those of finished runs: a worker has no database."""
+    stored = {layer.name for layer in stored_layers(dataset)}
+    for run in reversed(dataset_runs(dataset)):
+        if run.name not in stored and run.status().state == "done":
+            labels = run.read_labels("pseudo_labels")
+            with dataset.workspace.transaction() as database:
+                layer, new = ensure_layer(database, dataset.id, run.name, "predictions", run.name)
+                if new:
+                    insert_labels(database, dataset.id, layer, labels)
+    return stored_layers(dataset)
+
+
+def prediction_layers(dataset: Dataset) -> list[str]:
+    return [layer.name for layer in all_layers(dataset) if layer.kind == "predictions"]
+
+
+def layer_labels(dataset: Dataset, layer: Layer, timeline: str | None = None) -> list[list[Label]]:
+    """A layer's labels in one list or, for corrections, in one for each edit, newest first."""
+    rows = dataset.workspace.query(
+        f"""SELECT edit, timeline, onset, "offset", classes.name, present, is_tag, score
+        FROM labels JOIN classes ON classes.id = class
+        WHERE layer = ? {"AND timeline = ?" if timeline else ""}
+        AND (edit IS NULL OR EXISTS (SELECT 1 FROM standing_edits WHERE id = edit))
+        {"ORDER BY edit DESC" if layer.kind == "corrections" else ""}""",
+        layer.id,
+        *([timeline] if timeline else []),
+    )
+    return [
+        [
+            Label(path, onset, offset, name, bool(present), bool(is_tag), score, layer.kind)
+            for _, path, onset, offset, name, present, is_tag, score in group
+        ]
+        for _, group in groupby(rows, itemgetter(0))
+    ]
+
+
+def stacked_labels(
+    dataset: Dataset,
+    predictions: str | None = None,
+    timeline: str | None = None,
+    corrected: bool = True,
+) -> list[Label]:
+    """Corrections, over imported labels (the newest on top), over one layer of predictions."""
+    layers = stored_layers(dataset)
+    if predictions and all(layer.name != predictions for layer in layers):
+        layers = all_layers(dataset)
+    lowest = [x for x in layers if x.name == predictions and x.kind == "predictions"]
+    if predictions and not lowest:
+        names = ", ".join(prediction_layers(dataset)) or "none yet"
+        raise EarmarkError(
+            f"Dataset {dataset.name} has no pseudo-labels named {predictions}; it has {names}."
+        )
+    ranked = [layer for layer in layers if layer.kind == "corrections" and corrected]
+    ranked += [layer for layer in layers if layer.kind in ("truth", "partial")] + lowest
+    return stack(part for layer in ranked for part in layer_labels(dataset, layer, timeline))
+
+
+def truth_timelines(dataset: Dataset) -> dict[str, bool]:
+    """The timelines that imported truth covers, and whether it does so with times."""
+    rows = dataset.workspace.query(
+        """SELECT timeline, min(is_tag) FROM labels JOIN layers ON layers.id = layer
+        WHERE dataset = ? AND kind = 'truth' GROUP BY timeline""",
+        dataset.id,
+    )
+    return {timeline: not only_tags for timeline, only_tags in rows}
+
+
+def class_counts(dataset: Dataset, layer: Layer) -> dict[str, int]:
+    """The events and tags of each class in a layer."""
+    statement = """SELECT name, count(*) FROM labels JOIN classes ON classes.id = class
+        WHERE layer = ? AND present GROUP BY class"""
+    return dict(dataset.workspace.query(statement, layer.id))

@@ -1,0 +1,106 @@
+"""The schema, as the steps that lead to it. A released step is never edited: add another."""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from filelock import FileLock
+
+from core.errors import EarmarkError
+
+STEPS = [
+    """
+    CREATE TABLE datasets (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL UNIQUE,
+        root TEXT NOT NULL,
+        simulated INTEGER NOT NULL
+    );
+    CREATE TABLE classes (
+        id INTEGER PRIMARY KEY,
+        dataset INTEGER NOT NULL REFERENCES datasets,
+        name TEXT NOT NULL,
+        UNIQUE (dataset, name)
+    );
+    CREATE TABLE recordings (
+        dataset INTEGER NOT NULL REFERENCES datasets,
+        path TEXT NOT NULL,
+        seconds REAL NOT NULL,
+        rate INTEGER NOT NULL,
+        channels INTEGER NOT NULL,
+        split TEXT NOT NULL,
+        domain TEXT NOT NULL,
+        PRIMARY KEY (dataset, path)
+    ) WITHOUT ROWID;
+    CREATE TABLE runs (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        dataset INTEGER NOT NULL REFERENCES datasets
+    );
+    CREATE TABLE layers (
+        id INTEGER PRIMARY KEY,
+        dataset INTEGER NOT NULL REFERENCES datasets,
+        name TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        source TEXT NOT NULL,
+        digest TEXT,
+        created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
+        UNIQUE (dataset, name)
+    );
+    CREATE TABLE edits (
+        id INTEGER PRIMARY KEY,
+        uid TEXT NOT NULL UNIQUE,
+        dataset INTEGER NOT NULL REFERENCES datasets,
+        action TEXT NOT NULL,
+        timeline TEXT NOT NULL,
+        onset REAL NOT NULL,
+        "offset" REAL NOT NULL,
+        undoes TEXT REFERENCES edits (uid),
+        author TEXT NOT NULL,
+        created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
+    );
+    CREATE INDEX edits_by_undoes ON edits (undoes);
+    CREATE VIEW standing_edits AS
+        SELECT * FROM edits WHERE undoes IS NULL
+        AND NOT EXISTS (SELECT 1 FROM edits AS undo WHERE undo.undoes = edits.uid);
+    CREATE TABLE labels (
+        layer INTEGER NOT NULL REFERENCES layers,
+        edit INTEGER REFERENCES edits,
+        timeline TEXT NOT NULL,
+        onset REAL NOT NULL,
+        "offset" REAL NOT NULL,
+        class INTEGER NOT NULL REFERENCES classes,
+        present INTEGER NOT NULL,
+        is_tag INTEGER NOT NULL,
+        score REAL,
+        channel INTEGER,
+        low_hertz REAL,
+        high_hertz REAL
+    );
+    CREATE INDEX labels_by_timeline ON labels (layer, timeline);
+    CREATE TRIGGER edits_stay BEFORE UPDATE ON edits
+        BEGIN SELECT RAISE(ABORT, 'the log of corrections is append-only'); END;
+    CREATE TRIGGER edits_remain BEFORE DELETE ON edits
+        BEGIN SELECT RAISE(ABORT, 'the log of corrections is append-only'); END;
+    CREATE TRIGGER labels_stay BEFORE UPDATE ON labels
+        BEGIN SELECT RAISE(ABORT, 'nothing overwrites a layer'); END;
+    CREATE TRIGGER corrections_remain BEFORE DELETE ON labels WHEN old.edit IS NOT NULL
+        BEGIN SELECT RAISE(ABORT, 'the log of corrections is append-only'); END;
+    """,
+]
+
+
+def migrate(path: Path, steps: Sequence[str] = STEPS) -> None:
+    """Bring a database to the newest version, after a backup, in one transaction."""
+    with FileLock(path.with_suffix(".lock")), closing(sqlite3.connect(path)) as database:
+        (version,) = database.execute("PRAGMA user_version").fetchone()
+        if version > len(steps):
+            raise EarmarkError(f"{path} was written by a newer Earmark; upgrade to open it.")
+        if version == len(steps):
+            return
+        if version:
+            with closing(sqlite3.connect(path.with_suffix(f".v{version}.backup"))) as backup:
+                database.backup(backup)
+        database.execute("PRAGMA journal_mode = WAL")
+        pending = ";".join(steps[version:])
+        database.executescript(f"BEGIN; {pending}; PRAGMA user_version = {len(steps)}; COMMIT;")

@@ -1,0 +1,102 @@
+// The keys, the buttons and the words around the canvas.
+
+const KEYS = {
+  " ": "play",
+  e: "playSelected",
+  arrowup: "accept",
+  arrowdown: "reject",
+  delete: "reject",
+  backspace: "reject",
+  j: "earlier",
+  k: "later",
+  escape: "deselect",
+  enter: "finish",
+  n: "next",
+  p: "previous",
+};
+const CONTROL_KEYS = { z: "undo", enter: "finish" };
+// Held down, any other key would pass verdicts on sounds that nobody has heard.
+const REPEATING = ["next", "previous", "earlier", "later"];
+const SOURCES = { corrections: "confirmed by ear", truth: "imported", partial: "imported" };
+
+export function bindControls(editor, root) {
+  const [input, select] = ["input", "select"].map((tag) => root.querySelector(tag));
+  root.addEventListener("keydown", (event) => {
+    event.stopPropagation(); // or Streamlit takes R and C for its own shortcuts
+    const key = event.key.toLowerCase();
+    if (event.target === input && key === "enter") {
+      editor.addClass(input.value.trim());
+      input.value = "";
+      root.focus();
+    }
+    if (event.target !== root || event.altKey) return;
+    const control = event.ctrlKey || event.metaKey;
+    const command = control ? !event.shiftKey && CONTROL_KEYS[key] : KEYS[key];
+    if (command) {
+      event.preventDefault();
+      if (!event.repeat || REPEATING.includes(command)) editor[command]();
+    } else if (!control && /^\d$/.test(key)) editor.relabel(editor.classes[(+key + 9) % 10]);
+  });
+  for (const button of root.querySelectorAll("button")) {
+    button.addEventListener("click", () => {
+      editor[button.dataset.do]();
+      root.focus();
+    });
+  }
+  select.addEventListener("change", () => {
+    editor.relabel(select.value);
+    select.selectedIndex = 0;
+    root.focus();
+  });
+}
+
+export function listClasses(root, classes) {
+  const options = classes.map((name) => new Option(name, name));
+  root.querySelector("select").replaceChildren(new Option("Relabel as…", ""), ...options);
+}
+
+function describeSelection({ selected, content, classes, clips }) {
+  if (!content) return "";
+  if (!classes.length) return "Add a class below, then drag along its lane where you hear it.";
+  if (selected) {
+    const { name, onset, offset, kind, score } = selected;
+    const source = SOURCES[kind] ?? `the model's${score ? `, score ${score.toFixed(2)}` : ""}`;
+    return `${name}, ${onset.toFixed(2)} to ${offset.toFixed(2)} s (${source})`;
+  }
+  if (clips.every((clip) => clip.finished)) return "All these clips are done. Train a student next.";
+  return content.events.length
+    ? "Draw any sound that is missing, then press Done."
+    : "No events here. Draw any that you hear, then press Done.";
+}
+
+function describeSaving(outbox) {
+  const waiting = outbox.waiting().length;
+  if (!waiting) return "Saved";
+  return outbox.offline ? `${waiting} waiting for the server` : "Saving…";
+}
+
+export function showState(editor, root) {
+  const { clip, clips, index, outbox, content, selected } = editor;
+  const done = clips.filter((each) => each.finished).length;
+  const texts = {
+    file: clip.timeline,
+    place: `Clip ${index + 1} of ${clips.length}${clip.finished ? " ✓" : ""} · ${done} done`,
+    saving: describeSaving(outbox),
+    selection: describeSelection(editor),
+    problem: editor.problem || outbox.refusal,
+  };
+  for (const [name, text] of Object.entries(texts)) root.querySelector(`.${name}`).textContent = text;
+  root.querySelector(".problem").hidden = !texts.problem;
+  root.ariaBusy = !content;
+  root.querySelector("select").disabled = !selected;
+  const enabled = {
+    play: content,
+    accept: selected,
+    reject: selected,
+    undo: editor.history.length,
+    previous: index > 0,
+    next: index + 1 < clips.length,
+    finish: content && editor.classes.length,
+  };
+  for (const button of root.querySelectorAll("button")) button.disabled = !enabled[button.dataset.do];
+}

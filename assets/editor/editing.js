@@ -1,0 +1,49 @@
+// What each stroke does to a clip's events, and the marks that say so to the server.
+// Pure functions: nothing here draws or fetches.
+
+export const SHORTEST = 0.02;
+
+const present = ({ name, onset, offset }) => [name, onset, Math.max(offset, onset + 0.0005), true];
+const absent = (event) => present(event).with(3, false);
+const heard = (event) => ({ ...event, kind: "corrections", score: null });
+
+export const inOrder = (events) => events.toSorted((a, b) => a.onset - b.onset);
+
+function replace(action, events, old, fresh) {
+  const selected = fresh && heard(fresh);
+  return {
+    action,
+    marks: [old && absent(old), fresh && present(fresh)].filter(Boolean),
+    events: inOrder([...events.filter((event) => event !== old), selected].filter(Boolean)),
+    selected,
+  };
+}
+
+/** The model's first event from a time on, or else its first at all. */
+export function nextUnheard(events, from = 0) {
+  const unheard = events.filter((event) => event.kind === "predictions");
+  return unheard.find((event) => event.onset >= from) ?? unheard[0] ?? null;
+}
+
+const advanced = (change, from) => ({ ...change, selected: nextUnheard(change.events, from.onset) });
+
+export const accept = (events, event) => advanced(replace("accept", events, event, event), event);
+export const reject = (events, event) => advanced(replace("reject", events, event, null), event);
+export const relabel = (events, event, name) => replace("relabel", events, event, { ...event, name });
+export const draw = (events, event) => replace("draw", events, null, event);
+export const resize = (events, event, fresh) => replace("resize", events, event, fresh);
+
+/** The events shown are right, and the rest of the clip holds none of these classes. */
+export function finish(events, clip, classes) {
+  const empty = classes.map((name) => absent({ ...clip, name }));
+  const marks = [...empty, ...events.map(present)];
+  return { action: "finish", marks, events: events.map(heard), selected: null };
+}
+
+/** An event with one edge moved, within the clip and short of its other edge. */
+export function withEdge(event, edge, time, clip) {
+  const moved = edge === "onset"
+    ? Math.min(time, event.offset - SHORTEST)
+    : Math.max(time, event.onset + SHORTEST);
+  return { ...event, [edge]: Math.min(Math.max(moved, clip.onset), clip.offset) };
+}

@@ -1,0 +1,1 @@
+"""Routes, figures and the widgets that pages share."""

@@ -1,0 +1,98 @@
+"""What the editor fetches and posts. Heavy imports wait for the first request."""
+
+import getpass
+from collections.abc import Awaitable, Callable
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from core import __version__
+from core.errors import EarmarkError, in_words
+from core.review.clips import CLIP_SECONDS, SHORTEST_SECONDS, Clip, clip_labels
+from core.web.paths import ASSETS
+from core.workspace.corrections import Edit, append_edit
+from core.workspace.datasets import Dataset, open_dataset
+from core.workspace.store import Workspace
+
+# With the version in it, so that no browser keeps an older editor after an upgrade.
+ASSETS_URL = f"/ui/{__version__}"
+LARGEST_BODY = 1 << 20
+
+Handler = Callable[[Dataset, QueryParams, bytes], Response]
+
+
+def endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
+    def answer(query: QueryParams, body: bytes) -> Response:
+        try:
+            return handler(open_dataset(Workspace(), query["dataset"]), query, body)
+        except (EarmarkError, KeyError, ValueError) as error:
+            return JSONResponse({"error": in_words(error)}, 400)
+
+    async def respond(request: Request) -> Response:
+        body = b""
+        async for chunk in request.stream():
+            if len(body := body + chunk) > LARGEST_BODY:
+                return JSONResponse({"error": "The request is larger than 1 MB."}, 413)
+        response = await run_in_threadpool(answer, request.query_params, body)
+        response.headers["Cache-Control"] = "no-store"
+        return response
+
+    return respond
+
+
+def requested_clip(dataset: Dataset, query: QueryParams) -> tuple[Clip, int]:
+    """The clip and its sample rate. Only a recording of the dataset can be named."""
+    clip = Clip(query["timeline"], float(query["onset"]), float(query["offset"]))
+    recording = dataset.recording(clip.timeline)
+    end = min(recording.seconds, clip.onset + CLIP_SECONDS + SHORTEST_SECONDS)
+    if not 0 <= clip.onset < clip.offset <= end:
+        raise EarmarkError(f"{clip.onset} to {clip.offset} s is not a clip of {clip.timeline}.")
+    return clip, recording.rate
+
+
+def labels(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
+    from core.review.media import frequency_ticks
+
+    clip, rate = requested_clip(dataset, query)
+    found = clip_labels(dataset, clip, query.get("layer"))
+    return JSONResponse({"labels": [x._asdict() for x in found], "ticks": frequency_ticks(rate)})
+
+
+def audio(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
+    from core.review.media import clip_samples, sound
+
+    clip, rate = requested_clip(dataset, query)
+    return Response(sound(clip_samples(dataset.root, clip, rate), rate), media_type="audio/wav")
+
+
+def spectrogram(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
+    from core.review.media import clip_samples, picture
+
+    clip, rate = requested_clip(dataset, query)
+    return Response(picture(clip_samples(dataset.root, clip, rate), rate), media_type="image/png")
+
+
+def edit(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
+    from pydantic import TypeAdapter
+
+    append_edit(dataset, TypeAdapter(Edit).validate_json(body), getpass.getuser())
+    return JSONResponse({"stored": True})
+
+
+def unknown(request: Request) -> Response:
+    return JSONResponse({"error": "There is no such route."}, 404)
+
+
+def routes() -> list[BaseRoute]:
+    return [
+        Route("/api/labels", endpoint(labels)),
+        Route("/api/audio", endpoint(audio)),
+        Route("/api/spectrogram", endpoint(spectrogram)),
+        Route("/api/edit", endpoint(edit), methods=["POST"]),
+        Route("/api/{rest:path}", unknown),  # Streamlit would answer with its page
+        Mount(ASSETS_URL, StaticFiles(directory=ASSETS)),
+    ]

@@ -1,0 +1,110 @@
+"""What the pages share."""
+
+import logging
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NoReturn
+
+import streamlit as st
+
+from core.errors import EarmarkError, in_words
+from core.progress import Progress, counted
+from core.web.paths import APP_FOLDER
+from core.workspace.datasets import Dataset, all_datasets
+from core.workspace.history import dataset_runs
+from core.workspace.runs import Run
+from core.workspace.store import Workspace
+
+
+def plain(text: str) -> str:
+    """Users' text as Markdown that shows exactly that text."""
+    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text)
+    # Streamlit finds links, icons and arrows even in escaped text, but not across a word joiner.
+    return re.sub(r"(:(?=\S)|@|(?<=www)\\\.|-(?=\\[->]))", "\\g<0>\u2060", escaped)
+
+
+def page(name: str) -> str:
+    return str(APP_FOLDER / "pages" / f"{name}.py")
+
+
+@contextmanager
+def sentences() -> Iterator[None]:
+    """Show a failure as a sentence, never as a traceback."""
+    try:
+        yield
+    except Exception as error:
+        if not isinstance(error, EarmarkError):
+            logging.getLogger(__name__).exception("A page failed")
+        st.error(plain(in_words(error)))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    place = st.empty()
+
+    def progress(stage: str, done: int, total: int) -> None:
+        if done % max(1, total // 50) == 0:
+            place.progress(done / total, f"{stage}: {done:,} of {total:,}")
+
+    try:
+        yield progress
+    finally:
+        place.empty()
+
+
+def empty_state(message: str, target: str, action: str) -> NoReturn:
+    st.info(message)
+    st.page_link(page(target), label=action, icon=":material/arrow_forward:")
+    st.stop()
+
+
+def use_dataset(name: str) -> None:
+    st.session_state["dataset"] = st.query_params["dataset"] = name
+
+
+def chosen_dataset() -> Dataset | None:
+    """The sidebar's choice, which holds across pages and, through the address, across reloads."""
+    datasets = {dataset.name: dataset for dataset in all_datasets(Workspace())}
+    if not datasets:
+        return None
+    wanted = st.session_state.get("dataset", st.query_params.get("dataset"))
+    use_dataset(wanted if wanted in datasets else next(iter(datasets)))
+    st.session_state["dataset box"] = st.session_state["dataset"]
+    name = st.sidebar.selectbox(
+        "Dataset",
+        list(datasets),
+        key="dataset box",
+        on_change=lambda: use_dataset(st.session_state["dataset box"]),
+    )
+    if datasets[name].simulated:
+        st.sidebar.caption("This audio is simulated. Its scores say nothing about real recordings.")
+    return datasets[name]
+
+
+def required_dataset() -> Dataset:
+    return chosen_dataset() or empty_state(
+        "There are no recordings yet. Import yours, or load the demo from Home.",
+        "data",
+        "Import recordings",
+    )
+
+
+def describe(run: Run) -> str:
+    manifest = run.read("manifest")
+    role = f"student of {manifest['teacher']}" if manifest["teacher"] else "teacher"
+    corrected = f", {counted(manifest['corrections'], 'correction')}"
+    return f"{run.name} ({role}{corrected if manifest['corrections'] else ''})"
+
+
+def finished_runs(dataset: Dataset) -> list[Run]:
+    """Newest first. With none, the page ends by saying what to do."""
+    runs = [run for run in dataset_runs(dataset) if run.status().state == "done"]
+    return runs or empty_state("No run on this dataset has finished yet.", "train", "Go to Train")
+
+
+def skipped_table(skipped: Sequence[Mapping[str, str]]) -> None:
+    if skipped:
+        st.warning(f"Skipped: {len(skipped):,}. Everything else went through.")
+        rows = [{"File": each["file"], "Why": each["reason"]} for each in skipped]
+        st.dataframe(rows, hide_index=True)

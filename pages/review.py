@@ -1,0 +1,18 @@
+import streamlit as st
+
+from core.review.clips import find_clip, queues
+from core.web.editor import editor
+from core.web.widgets import empty_state, required_dataset
+from core.workspace.layers import prediction_layers
+
+heading, left, right = st.columns([2, 1, 1], vertical_alignment="bottom")
+heading.title("Review")
+dataset = required_dataset()
+layers, clips = prediction_layers(dataset), queues(dataset)
+if not clips:
+    empty_state("All these recordings are set aside for scoring.", "data", "Import more")
+
+wanted, start = find_clip(clips, st.query_params.get("file"), st.query_params.get("at", "0"))
+queue = left.selectbox("Clips", list(clips), index=list(clips).index(wanted))
+layer = right.selectbox("Pseudo-labels from", layers, placeholder="No run yet", disabled=not layers)
+editor(dataset, queue, clips[queue], layer, start)

@@ -61,7 +61,7 @@ if submitted:
         st.session_state["imported"] = report = import_dataset(
             Workspace(),
             typed_path(folder),
-            name.strip() or typed_path(folder).stem,
+            name.strip() or typed_path(folder).expanduser().resolve().name,
             typed_path(labels) if labels.strip() else None,
             kind,
             None if percent is None else percent / 100,

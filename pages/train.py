@@ -31,7 +31,7 @@ with st.container(border=True):
         min_value=1,
         value=usual_steps(dataset),
         step=100,
-        help="More steps take longer and usually score higher. Two cores do about 600 a minute.",
+        help="More steps take longer and usually score higher.",
     )
     with st.expander("More choices"):
         typed = st.text_input("Settings", placeholder="seed=1 learning_rate=0.002")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from core.errors import EarmarkError
 from core.files import visible_files
-from core.labels.dcase import Table, read_table
+from core.labels.dcase import SUFFIXES, Table, read_table
 from core.labels.matching import FileMatcher, unify_classes
 from core.labels.table import Kind, Label
 from core.progress import counted
@@ -20,13 +20,15 @@ class Skipped(NamedTuple):
 
 @dataclass
 class Annotations:
-    """The labels of one import, matched to its recordings."""
+    """The labels of one layer to be, matched to the recordings."""
 
+    source: Path
+    chosen_kind: Kind | None
+    skipped: list[Skipped]
+    notes: list[str]
     labels: list[Label] = field(default_factory=list)
     # The recordings that the files speak of, and whether they do so with times.
     timed: dict[str, bool] = field(default_factory=dict)
-    skipped: list[Skipped] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
     def read_all(self, paths: Iterable[Path]) -> list[Table]:
         tables = []
@@ -37,14 +39,15 @@ class Annotations:
                 self.skipped.append(Skipped(str(path), str(error).removeprefix(f"{path} ")))
         return tables
 
-    def read_given(self, path: Path) -> list[Table]:
+    def read_source(self) -> list[Table]:
         """The tables in a file or folder that the user named, of which one must hold labels."""
-        if path.is_dir():
-            tables = self.read_all(visible_files(path, {".tsv", ".csv", ".txt"}))
+        if self.source.is_dir():
+            tables = self.read_all(visible_files(self.source, SUFFIXES))
         else:
-            tables = [read_table(path)]
+            tables = [read_table(self.source)]
         if not any(table.has_labels for table in tables):
-            raise EarmarkError(f"{path} holds no table with an event_label or event_labels column.")
+            cause = "".join(f" ({each.reason})" for each in self.skipped[:1])
+            raise EarmarkError(f"{self.source} holds no table with an event_label column{cause}.")
         return [table for table in tables if table.has_labels]
 
     def add(self, table: Table, matcher: FileMatcher, seconds: Mapping[str, float]) -> None:
@@ -71,14 +74,16 @@ class Annotations:
             reason = f"{table.path.name} has {events} after its end at {seconds[path]:.2f} s"
             self.skipped.append(Skipped(path, reason))
 
-    def default_kind(self) -> Kind:
-        return "predictions" if any(x.score is not None for x in self.labels) else "truth"
+    @property
+    def kind(self) -> Kind:
+        has_scores = any(label.score is not None for label in self.labels)
+        return self.chosen_kind or ("predictions" if has_scores else "truth")
 
-    def rows(self, kind: Kind, known: Sequence[str], seconds: Mapping[str, float]) -> list[Label]:
+    def rows(self, known: Sequence[str], seconds: Mapping[str, float]) -> list[Label]:
         """The labels and, unless they are partial, the absences that they imply."""
         labels, notes = unify_classes(self.labels, known)
         self.notes += notes
-        if kind == "partial":
+        if self.kind == "partial":
             return labels
         classes = sorted({label.name for label in labels}) or known
         events = {(label.timeline, label.name) for label in labels if label.is_event}

@@ -7,6 +7,7 @@ from core.audio.decode import SUFFIXES
 from core.audio.recording import Domain, Split
 from core.datasets.layout import Layout, Part
 from core.files import visible_files
+from core.progress import counted
 
 # Where the table is not named after its folder.
 TABLES = {"validation": "validation/validation", "train/strong_label_real": "train/audioset_strong"}
@@ -23,15 +24,20 @@ def find_desed(root: Path) -> Layout | None:
     if not bases:
         return None
     layout = Layout("DESED", root, [])
+    folders: dict[Path, list[Path]] = defaultdict(list)
+    for file in visible_files(root, SUFFIXES):
+        folders[file.parent].append(file)
     for base in bases:
-        add_parts(layout, base)
+        inside = [folder for folder in folders if folder.is_relative_to(base / "audio")]
+        parts = {x.relative_to(base / "audio").as_posix(): folders.pop(x) for x in inside}
+        add_parts(layout, base, parts)
+    if folders:
+        left_out = counted(sum(map(len, folders.values())), "audio file")
+        layout.notes.append(f"Left out, as no part of DESED: {left_out}, as in {min(folders)}.")
     return layout
 
 
-def add_parts(layout: Layout, base: Path) -> None:
-    folders = defaultdict(list)
-    for file in visible_files(base / "audio", SUFFIXES):
-        folders[file.parent.relative_to(base / "audio").as_posix()].append(file)
+def add_parts(layout: Layout, base: Path, folders: dict[str, list[Path]]) -> None:
     for folder, files in folders.items():
         original = "/".join(part.removesuffix("_16k") for part in folder.split("/"))
         if original != folder and original in folders:

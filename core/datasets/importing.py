@@ -1,5 +1,6 @@
 """Import: read everything first, then store it in one transaction."""
 
+import sqlite3
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,14 +10,13 @@ from core.datasets.annotations import Annotations, Skipped
 from core.datasets.desed import find_desed
 from core.datasets.folder import find_folder
 from core.datasets.layout import Layout
-from core.datasets.splits import set_aside
+from core.datasets.splits import choose_validation
 from core.errors import EarmarkError
 from core.labels.matching import FileMatcher
 from core.labels.table import Kind, digest
 from core.progress import Progress, counted, duration, silent
-from core.workspace.datasets import Dataset, find_dataset
-from core.workspace.history import dataset_runs
-from core.workspace.layers import ensure_layer, insert_labels, stacked_labels, stored_layers
+from core.workspace.datasets import class_names, find_dataset, open_dataset, store_recordings
+from core.workspace.layers import ensure_layer, imported_digests, insert_labels
 from core.workspace.store import Workspace
 
 
@@ -61,58 +61,42 @@ def import_dataset(
     if dataset and dataset.root != layout.root:
         raise EarmarkError(f"Dataset {name} is the folder {dataset.root}; choose another name.")
 
-    annotations = Annotations(notes=layout.notes)
-    given = annotations.read_given(labels.expanduser()) if labels else []
+    skipped: list[Skipped] = []
+    own = Annotations(layout.root, None if labels else kind, skipped, layout.notes)
+    given = Annotations(labels.expanduser().resolve() if labels else path, kind, skipped, own.notes)
+    tables = given.read_source() if labels else []
     known = {recording.path: recording for recording in (dataset.recordings() if dataset else [])}
-    recordings = known | probe_new(layout, known, annotations.skipped, progress)
+    recordings = known | probe_all(layout, known, skipped, progress)
     if not recordings:
-        causes = "".join(f": {file}: {reason}" for file, reason in annotations.skipped[:1])
-        raise EarmarkError(f"There is no audio in {path} that can be read{causes}.")
+        cause = "".join(f": {file}: {reason}" for file, reason in skipped[:1])
+        raise EarmarkError(f"There is no audio in {path} that can be read{cause}.")
+
     seconds = {path: recording.seconds for path, recording in recordings.items()}
     for part in layout.parts:
-        for table in annotations.read_all([part.labels] if part.labels else []):
+        for table in own.read_all([part.labels] if part.labels else []):
             inside = (file.relative_to(layout.root).as_posix() for file in part.audio)
-            annotations.add(table, FileMatcher(p for p in inside if p in seconds), seconds)
-    matcher = FileMatcher(seconds if given else [])
-    for table in given:
-        annotations.add(table, matcher, seconds)
+            own.add(table, FileMatcher(path for path in inside if path in seconds), seconds)
+    matcher = FileMatcher(seconds if tables else [])
+    for table in tables:
+        given.add(table, matcher, seconds)
+    for held in choose_validation(dataset, recordings, given if labels else own, hold_out):
+        recordings[held] = recordings[held]._replace(split="validation")
 
-    kind = kind or annotations.default_kind()
-    rows = annotations.rows(kind, dataset.classes() if dataset else [], seconds)
-    held = choose_validation(dataset, recordings, annotations, kind, hold_out)
-    recordings |= {path: recordings[path]._replace(split="validation") for path in held}
-    if not rows and not (dataset and dataset.classes()):
-        annotations.notes.append(
+    with workspace.transaction() as database:
+        number = store_recordings(database, name, layout.root, simulated, recordings.values())
+        # A layout's own labels are read with every import, and must not bury later ones each time.
+        store_layer(database, number, own, seconds, to_top=False)
+        store_layer(database, number, given, seconds, to_top=True)
+    if not open_dataset(workspace, name).classes():
+        own.notes.append(
             f"Dataset {name} has no labels yet: import a label file, or mark sounds in Review."
         )
-    source = str(labels.expanduser().resolve() if labels else layout.root)
-    with workspace.transaction() as database:
-        statement = "INSERT OR IGNORE INTO datasets (name, root, simulated) VALUES (?, ?, ?)"
-        database.execute(statement, (name, str(layout.root), simulated))
-        (number,) = database.execute("SELECT id FROM datasets WHERE name = ?", (name,)).fetchone()
-        database.executemany(
-            "INSERT OR REPLACE INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [(number, *recording) for recording in recordings.values()],
-        )
-        imports = [x for x in (stored_layers(dataset) if dataset else []) if x.digest]
-        content = f"{kind} {digest(rows)}"
-        if rows and content not in [layer.digest for layer in imports[:1]]:
-            layer_name = f"import-{len(imports) + 1}"
-            layer, _ = ensure_layer(database, number, layer_name, kind, source, content)
-            insert_labels(database, number, layer, rows)
-    return ImportReport(
-        name,
-        layout.name,
-        len(recordings),
-        len(recordings) - len(known),
-        sum(seconds.values()),
-        len(annotations.labels),
-        annotations.skipped,
-        annotations.notes,
-    )
+    counts = len(recordings), len(recordings) - len(known), sum(seconds.values())
+    labelled = len(own.labels) + len(given.labels)
+    return ImportReport(name, layout.name, *counts, labelled, skipped, own.notes)
 
 
-def probe_new(
+def probe_all(
     layout: Layout, known: dict[str, Recording], skipped: list[Skipped], progress: Progress
 ) -> dict[str, Recording]:
     files = [(file, part) for part in layout.parts for file in part.audio]
@@ -122,8 +106,8 @@ def probe_new(
         path = file.relative_to(layout.root).as_posix()
         try:
             path.encode()
-            if path not in known:
-                found[path] = Recording(path, *probe(file), part.split, part.domain)
+            split = known[path].split if path in known else part.split
+            found[path] = Recording(path, *probe(file), split, part.domain)
         except AudioError as error:
             skipped.append(Skipped(path, error.reason))
         except UnicodeEncodeError:
@@ -131,36 +115,18 @@ def probe_new(
     return found
 
 
-def choose_validation(
-    dataset: Dataset | None,
-    recordings: dict[str, Recording],
+def store_layer(
+    database: sqlite3.Connection,
+    dataset: int,
     annotations: Annotations,
-    kind: Kind,
-    share: float | None,
-) -> set[str]:
-    """Recordings to score runs on, if there are none yet: timed, true and never learnt from."""
-    if any(recording.split == "validation" for recording in recordings.values()):
-        return set()
-    used = set()
-    if dataset:
-        used = {label.timeline for label in stacked_labels(dataset) if label.kind == "corrections"}
-        for run in dataset_runs(dataset):
-            used |= {recording["path"] for recording in run.read("recordings")}
-    candidates = [
-        path
-        for path, timed in annotations.timed.items()
-        if timed and kind == "truth" and path not in used
-        if (recordings[path].split, recordings[path].domain) == ("train", "real")
-    ]
-    held = set_aside(candidates, share) if candidates else set()
-    if held:
-        note = (
-            f"Set aside for validation, and never learnt from: {counted(len(held), 'recording')}."
-        )
-        annotations.notes.append(note)
-    elif share:
-        annotations.notes.append(
-            "Nothing was set aside: that takes two or more recordings with timed, true labels "
-            "that no run has learnt from. Import the folder under a new name to start afresh."
-        )
-    return held
+    seconds: dict[str, float],
+    to_top: bool,
+) -> None:
+    """Add the labels as a layer, unless one that is just like it is there (or is on top)."""
+    rows, kind = annotations.rows(class_names(database, dataset), seconds), annotations.kind
+    content = f"{kind} {digest(rows)}"
+    stored = imported_digests(database, dataset)
+    if rows and content not in (stored[-1:] if to_top else stored):
+        name, source = f"import-{len(stored) + 1}", str(annotations.source)
+        layer, _ = ensure_layer(database, dataset, name, kind, source, content)
+        insert_labels(database, dataset, layer, rows)

@@ -44,7 +44,7 @@ def mix(
 ) -> tuple[np.ndarray, list[Label]]:
     length = round(seconds * rate)
     samples, events = np.zeros(length), []
-    count = min(rng.integers(1, 4), len(sounds))
+    count = min(int(rng.integers(1, 4)), len(sounds))
     for name in rng.choice(list(sounds), count, replace=False).tolist():
         sound = at_level(sounds[name](rng)[:length], BACKGROUND_DB + rng.uniform(*scene.level_db))
         start = int(rng.integers(length - len(sound) + 1))

@@ -19,8 +19,9 @@ def stretches(active: np.ndarray) -> Iterator[tuple[int, int]]:
 class Decoder:
     """A low threshold finds an event's edges, and a high one says whether to believe it.
 
-    An event is a run of smoothed scores above `threshold`, with a score above `peak_threshold` no
-    further than `reach` frames away: one clear bark vouches for the faint ones around it.
+    An event is a run of smoothed scores above `threshold` that reaches `peak_threshold`. Where a
+    class's best score within `reach` frames is neither that high nor under `absent_threshold`, the
+    model is in doubt about it.
     """
 
     classes: Sequence[str]
@@ -49,9 +50,10 @@ class Decoder:
         for name, score, peak in zip(self.classes, smooth.T, peaks.T, strict=True):
             sure = (peak < self.absent_threshold) | (peak > self.peak_threshold)
             for first, end in stretches(score > self.threshold):
-                believed = bool(peak[first:end].max() > self.peak_threshold)
+                best = float(score[first:end].max())
+                believed = best > self.peak_threshold
                 sure[first:end] = believed
                 if believed:
-                    labels.append(label(name, first, end, round(float(score[first:end].max()), 4)))
+                    labels.append(label(name, first, end, round(best, 4)))
             labels += [label(name, first, end) for first, end in stretches(sure)]
         return [label for label in labels if label.offset > label.onset]

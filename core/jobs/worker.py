@@ -16,7 +16,6 @@ from core.errors import in_words
 from core.workspace.runs import TRAINING, Run, runs_in
 
 POLL_SECONDS = 0.25
-NICENESS = 5  # so that the editor stays quick while a run trains
 
 
 class Reporter:
@@ -59,7 +58,7 @@ class Reporter:
 
 
 def machine_lock() -> FileLock:
-    """One run uses all the cores, so one runs at a time, whichever workspace it belongs to."""
+    """A run takes all cores but one, so one runs at a time, whichever workspace it is in."""
     return FileLock(platformdirs.user_cache_path("earmark", ensure_exists=True) / "machine.lock")
 
 
@@ -89,8 +88,6 @@ def work(run: Run) -> None:
 
 
 if __name__ == "__main__":
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
     job = Run(Path(sys.argv[1]))
     with job.worker_lock():
         work(job)

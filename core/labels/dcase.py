@@ -11,6 +11,7 @@ from core.errors import EarmarkError
 from core.files import atomic
 from core.labels.table import Label, by_timeline
 
+SUFFIXES = {".tsv", ".csv", ".txt"}
 SEPARATORS = "\t;,|"
 HEADINGS = {
     "file": ["filename", "file", "audiofile"],
@@ -24,6 +25,7 @@ HEADINGS = {
 COLUMN_OF = {heading: column for column, headings in HEADINGS.items() for heading in headings}
 HEADERLESS = {4: ["file", "onset", "offset", "name"], 5: ["file", "", "onset", "offset", "name"]}
 NOTHING = {"", "nan", "NaN", "NA", "N/A"}
+FOOTERS = {"total", "```"}
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -49,7 +51,7 @@ def read_table(path: Path) -> Table:
     if not path.is_file():
         raise EarmarkError(f"There is no label file at {path}.")
     try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
+        lines = path.read_text(encoding="utf-8-sig").replace("\0", "").splitlines(keepends=True)
         start, separator, columns = find_columns(path, lines)
         table = Table(path, columns)
         for line, cells in rows(lines, start, separator):
@@ -67,7 +69,7 @@ def read_table(path: Path) -> Table:
 def rows(lines: Sequence[str], start: int, separator: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
     for row in reader:
-        cells = [cell.strip() for cell in row]
+        cells = [cell.replace("\n", " ").strip() for cell in row]
         if any(cells):
             yield start + reader.line_num, cells
 
@@ -122,8 +124,8 @@ def add_row(table: Table, cells: list[str]) -> None:
     file = as_text(row.get("file", ""))
     if not file:
         raise ValueError("the file name is missing")
-    if file not in table.files and column_named(file) == "file":
-        return  # the header again, where files were joined
+    if file not in table.files and (column_named(file) == "file" or file.lower() in FOOTERS):
+        return  # the header again, where files were joined, or a line below the table
     has_duration = "duration" in columns and not table.has_labels
     table.files[file] = number(row, "duration") if has_duration else None
     score = number(row, "score") if row.get("score", "") not in NOTHING else None

@@ -37,5 +37,6 @@ class Targets:
                 first = int((onset + offset) / 2)
                 end = first + 1
             frames[first:end, column] = label.present
-        present = tagged | (frames == 1).any(axis=0)
+        # A long recording's tag stands for each of its clips, but for those heard to be empty.
+        present = tagged & ~(frames == 0).all(axis=0) | (frames == 1).any(axis=0)
         return frames, np.where(present, np.float32(1), frames.max(axis=0))

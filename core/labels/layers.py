@@ -20,8 +20,12 @@ def stack(layers: Iterable[list[Label]]) -> list[Label]:
     for layer in layers:
         for label in layer:
             key = label.timeline, label.name
-            # A tag overrules a lower "absent", but lets lower events say when the class sounds.
-            if key in tagged and not label.is_event:
+            # A tag overrules lower tags and a model's "absent", but leaves events to say when.
+            if (
+                key in tagged
+                and (label.is_tag or label.kind == "predictions")
+                and not label.is_event
+            ):
                 continue
             for piece in uncovered(label, taken.get(key)):
                 if piece.kind == "corrections" and piece.is_event:

@@ -25,7 +25,9 @@ class FileMatcher:
     def __init__(self, paths: Iterable[str]) -> None:
         self.endings: dict[tuple[int, Parts], list[str]] = defaultdict(list)
         self.whole: dict[tuple[int, Parts], list[str]] = defaultdict(list)
+        self.folders: set[str] = set()
         for path in paths:
+            self.folders.update(spellings(path)[1][:-1])
             for looseness, parts in enumerate(spellings(path)):
                 self.whole[looseness, parts].append(path)
                 for start in range(len(parts)):
@@ -41,6 +43,8 @@ class FileMatcher:
                     raise EarmarkError(f"it could be {found[0]} or {found[1]}; add its folder")
                 if found:
                     return found[0]
+            if start + 2 == len(forms[0]) and forms[1][start] in self.folders:
+                return None  # it names a folder that is here, and the file is not in it
         return None
 
     def match_all(self, names: Iterable[str]) -> tuple[dict[str, str], dict[str, str]]:
@@ -78,10 +82,10 @@ def is_same_file(a: str, b: str) -> bool:
 
 
 def unify_classes(labels: Iterable[Label], known: Iterable[str]) -> tuple[list[Label], list[str]]:
-    """Read names that differ only in letter case as one class, and say where that was done."""
+    """Read "Running water" and "running_water" as one class, and say where that was done."""
 
     def key(name: str) -> str:
-        return unicodedata.normalize("NFC", name).casefold()
+        return unicodedata.normalize("NFKC", name).casefold().replace("_", " ").rstrip(".")
 
     spelling = {key(name): name for name in known}
     labels = list(labels)

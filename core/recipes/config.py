@@ -22,6 +22,7 @@ class EventsConfig(BaseModel):
 
     seed: int = Field(ge=0, lt=2**32)
     device: Literal["auto", "cpu", "cuda"]
+    threads: int = Field(ge=0, le=1024)
     pseudo_labels: str
 
     rate: int = Field(ge=4000, le=384_000)

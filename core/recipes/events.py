@@ -23,7 +23,7 @@ from core.recipes.gap import measure_gap
 from core.training.augment import add_clips, colour, reverberate
 from core.training.batches import Batch, ClipSampler
 from core.training.checkpoint import save_tensors
-from core.training.device import choose_device
+from core.training.device import choose_device, use_threads
 from core.training.loop import Schedule, fit
 from core.training.mean_teacher import MeanTeacher
 from core.training.objective import Supervised
@@ -35,6 +35,7 @@ Features = Mapping[Recording, CachedFeatures]
 def run_events(run: Run, progress: Progress) -> None:
     config, manifest = EventsConfig(**run.read("config")), run.read("manifest")
     device = choose_device(config.device)
+    use_threads(config.threads)
     torch.manual_seed(config.seed)
     detector = Detector(config, manifest["classes"]).to(device)
     features, skipped = load_features(run, detector, progress)

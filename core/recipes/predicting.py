@@ -14,7 +14,7 @@ from core.labels.table import Label
 from core.progress import Progress, silent
 from core.recipes.detector import load_detector
 from core.recipes.exporting import check_destination
-from core.training.device import choose_device
+from core.training.device import choose_device, use_threads
 from core.workspace.runs import Run
 
 # Features wait on disk until there are this many seconds, so that short files share a batch.
@@ -41,6 +41,7 @@ def predict(
     check_destination(out)
     files = name_files(audio)
     detector = load_detector(run).to(choose_device())
+    use_threads()
     events: list[Label] = []
     seconds: dict[str, float] = {}
     skipped, waiting = [], {}

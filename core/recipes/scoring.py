@@ -9,7 +9,7 @@ from core.errors import EarmarkError
 from core.evaluation.metrics import event_table, f1_scores
 from core.evaluation.psds import SCENARIOS, psds
 from core.files import visible_files
-from core.labels.dcase import Table, read_table
+from core.labels.dcase import SUFFIXES, Table, read_table
 from core.labels.matching import FileMatcher, unify_classes
 
 
@@ -40,7 +40,7 @@ def score_files(truth: Path, estimate: Path, durations: Path | None = None) -> d
     labels, notes = unify_classes(reference.labels, [])
     classes = {label.name for label in labels}
 
-    paths = visible_files(estimate, {".tsv", ".csv", ".txt"}) if estimate.is_dir() else [estimate]
+    paths = visible_files(estimate, SUFFIXES) if estimate.is_dir() else [estimate]
     tables = [read_events(path) for path in paths]
     names = dict.fromkeys(name for table in tables for name in table.files)
     matched, refused = FileMatcher(recordings).match_all(names)

@@ -88,7 +88,7 @@ class ClipSampler:
         available = max(1, clip.features.frames // TIME_STRIDE)
         count = min(self.frames, available)
         reach = self.frames // 2
-        first = min(max(clip.first + rng.integers(-reach, reach + 1), 0), available - count)
+        first = min(max(clip.first + int(rng.integers(-reach, reach + 1)), 0), available - count)
         power = clip.features.read(first * TIME_STRIDE, count * TIME_STRIDE)
         frames, tags = clip.targets.clip(first * self.frame_seconds, count, self.frame_seconds)
         order = (np.arange(self.frames) + rng.integers(count)) % count

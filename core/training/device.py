@@ -1,3 +1,5 @@
+import os
+
 import torch
 
 from core.errors import EarmarkError
@@ -7,6 +9,13 @@ def choose_device(wanted: str = "auto") -> torch.device:
     if wanted == "cuda" and not torch.cuda.is_available():
         raise EarmarkError("device=cuda was asked for, but PyTorch finds no CUDA device.")
     return torch.device("cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def use_threads(count: int = 0) -> None:
+    """By default, leave one core free. PyTorch's threads wait for each other in every operation,
+    so when the editor or anything else takes a core from one of them, all of them crawl."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    torch.set_num_threads(count or max(1, min(torch.get_num_threads(), (cores or 1) - 1)))
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

@@ -1,6 +1,6 @@
 """What the editor fetches and posts. Heavy imports wait for the first request."""
 
-import getpass
+import os
 from collections.abc import Awaitable, Callable
 
 from starlette.concurrency import run_in_threadpool
@@ -29,8 +29,10 @@ def endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
     def answer(query: QueryParams, body: bytes) -> Response:
         try:
             return handler(open_dataset(Workspace(), query["dataset"]), query, body)
-        except (EarmarkError, KeyError, ValueError) as error:
-            return JSONResponse({"error": in_words(error)}, 400)
+        except Exception as error:
+            # The editor sends an edit again after a 500, such as for a full disk, but not a 400.
+            bad_request = isinstance(error, EarmarkError | KeyError | ValueError)
+            return JSONResponse({"error": in_words(error)}, 400 if bad_request else 500)
 
     async def respond(request: Request) -> Response:
         body = b""
@@ -79,7 +81,8 @@ def spectrogram(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
 def edit(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
     from pydantic import TypeAdapter
 
-    append_edit(dataset, TypeAdapter(Edit).validate_json(body), getpass.getuser())
+    author = os.environ.get("USER") or os.environ.get("USERNAME", "")
+    append_edit(dataset, TypeAdapter(Edit).validate_json(body), author)
     return JSONResponse({"stored": True})
 
 

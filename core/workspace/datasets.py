@@ -1,3 +1,5 @@
+import sqlite3
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,9 +19,8 @@ class Dataset:
     simulated: bool
 
     def classes(self) -> list[str]:
-        """In the order in which they came, so that a class keeps its key and its colour."""
-        rows = self.workspace.query("SELECT name FROM classes WHERE dataset=? ORDER BY id", self.id)
-        return [name for (name,) in rows]
+        with self.workspace.connect() as database:
+            return class_names(database, self.id)
 
     def recordings(self) -> list[Recording]:
         rows = self.workspace.query(f"{RECORDINGS} ORDER BY path", self.id)
@@ -29,6 +30,30 @@ class Dataset:
         for row in self.workspace.query(f"{RECORDINGS} AND path = ?", self.id, path):
             return Recording(*row)
         raise EarmarkError(f"Dataset {self.name} has no recording {path}.")
+
+
+def class_names(database: sqlite3.Connection, dataset: int) -> list[str]:
+    """In the order in which they came, so that a class keeps its key and its colour."""
+    rows = database.execute("SELECT name FROM classes WHERE dataset = ? ORDER BY id", (dataset,))
+    return [name for (name,) in rows]
+
+
+def store_recordings(
+    database: sqlite3.Connection,
+    name: str,
+    root: Path,
+    simulated: bool,
+    recordings: Iterable[Recording],
+) -> int:
+    """Add recordings to a dataset, which is made if it is new, and return its id."""
+    statement = "INSERT OR IGNORE INTO datasets (name, root, simulated) VALUES (?, ?, ?)"
+    database.execute(statement, (name, str(root), simulated))
+    (dataset,) = database.execute("SELECT id FROM datasets WHERE name = ?", (name,)).fetchone()
+    database.executemany(
+        "INSERT OR REPLACE INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?)",
+        ((dataset, *recording) for recording in recordings),
+    )
+    return dataset
 
 
 def all_datasets(workspace: Workspace) -> list[Dataset]:

@@ -17,8 +17,6 @@ class Layer(NamedTuple):
     id: int
     name: str
     kind: Kind
-    source: str
-    digest: str | None
 
 
 def ensure_layer(
@@ -36,6 +34,12 @@ def ensure_layer(
     ).rowcount
     found = database.execute("SELECT id FROM layers WHERE dataset=? AND name=?", (dataset, name))
     return found.fetchone()[0], bool(added)
+
+
+def imported_digests(database: sqlite3.Connection, dataset: int) -> list[str]:
+    """Oldest first."""
+    statement = "SELECT digest FROM layers WHERE dataset = ? AND digest IS NOT NULL ORDER BY id"
+    return [digest for (digest,) in database.execute(statement, (dataset,))]
 
 
 def insert_labels(

@@ -1,0 +1,75 @@
+import os
+import shutil
+from pathlib import Path
+
+import hypothesis
+import pytest
+from helpers import REPOSITORY, Server, write_corpus
+from playwright.sync_api import expect, sync_playwright
+
+from core.datasets.importing import import_dataset
+from core.workspace.datasets import open_dataset
+from core.workspace.store import Workspace
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = REPOSITORY.parent / "shared"
+    if not folder.is_dir():
+        assert not os.environ.get("CI"), "CI must have the reference data"
+        pytest.skip("the reference data is not beside the checkout, in ../shared")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    """Every test has its own workspace, and its own turn in the machine's queue."""
+    monkeypatch.setenv("EARMARK_WORKSPACE", str(tmp_path / "workspace"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    workspace = Workspace()
+    yield workspace
+    for folder in workspace.runs_folder.glob("*"):
+        (folder / "cancel").touch()
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    return write_corpus(tmp_path_factory.mktemp("corpus"))
+
+
+@pytest.fixture
+def dataset(workspace, corpus):
+    import_dataset(workspace, corpus, "tones")
+    return open_dataset(workspace, "tones")
+
+
+@pytest.fixture
+def server(tmp_path):
+    server = Server(Path(tmp_path))
+    server.start()
+    yield server
+    server.kill()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+
+
+@pytest.fixture
+def page(browser, server):
+    """A tab that fails the test if a script throws, or if a request leaves the server."""
+    context = browser.new_context(base_url=server.url, viewport={"width": 1280, "height": 900})
+    page, faults = context.new_page(), []
+    page.on("pageerror", faults.append)
+    own = (server.url, "blob:", "data:")
+    page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+    yield page
+    context.close()
+    assert not faults

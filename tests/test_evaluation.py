@@ -1,0 +1,126 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from helpers import events_of
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.evaluation.confusion import confusion
+from core.evaluation.decoding import Decoder
+from core.evaluation.domain_gap import silhouette
+from core.evaluation.metrics import event_counts, event_table, f1_scores, segment_counts
+from core.evaluation.pairs import overlaps
+from core.evaluation.psds import SCENARIOS, psds
+from core.labels.table import Label
+from core.recipes.scoring import score_files
+
+events = st.lists(
+    st.tuples(st.integers(0, 30), st.integers(1, 15), st.sampled_from("AB")).map(
+        lambda x: (x[0] / 8, (x[0] + x[1]) / 8, x[2])
+    ),
+    max_size=8,
+)
+
+
+def table(*rows):
+    return event_table(Label("a.wav", *row) for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("found", "hits"), [((1.15, 6.9), 1), ((1.25, 6), 0), ((1, 7.1), 0), ((0.85, 5.1), 1)]
+)
+def test_the_collars_are_200_ms_and_a_fifth_of_the_length(found, hits):
+    assert event_counts(table((1, 6, "A")), table((*found, "A"))).hits["A"] == hits
+
+
+def test_matching_is_maximal_not_greedy():
+    truth, found = table((1, 2, "A"), (1.3, 2.3, "A")), table((1.15, 2.15, "A"), (0.9, 1.9, "A"))
+    assert event_counts(truth, found).hits["A"] == 2
+
+
+def test_a_class_that_is_never_predicted_scores_zero_and_counts():
+    scores = f1_scores(
+        table((0, 1, "A"), (2, 3, "A"), (4, 7, "B")), table((0, 1, "A"), (2, 3, "A"))
+    )
+    assert scores == pytest.approx(
+        {
+            "event_f1": 0.5,
+            "event_f1_micro": 4 / 5,
+            "segment_f1": 0.5,
+            "segment_f1_micro": 4 / 7,
+            "intersection_f1": 0.5,
+        }
+    )
+
+
+@given(events, events)
+def test_overlaps_and_segments_agree_with_counting_them_all(a, b):
+    pairs = {
+        (i, j, min(x[1], y[1]) - max(x[0], y[0]))
+        for i, x in enumerate(a)
+        for j, y in enumerate(b)
+        if x[2] == y[2] and min(x[1], y[1]) > max(x[0], y[0])
+    }
+    assert sorted(zip(*overlaps(table(*a), table(*b), ["name"]), strict=True)) == sorted(pairs)
+    true, found = (
+        {(name, s) for on, off, name in rows for s in range(int(on), int(np.ceil(off)))}
+        for rows in (a, b)
+    )
+    counts = segment_counts(table(*a), table(*b))[["hits", "true", "found"]].sum().tolist()
+    assert counts == [len(true & found), len(true), len(found)]
+    assert all(0 <= score <= 1 for score in f1_scores(table(*a), table(*b)).values())
+
+
+def test_confusion_has_hits_mix_ups_missed_and_spurious():
+    truth = table((0, 1, "A"), (2, 3, "A"), (4, 5, "B"))
+    found = table((0, 1, "A"), (2, 3, "B"), (7, 8, "A"))
+    assert confusion(truth, found, ["A", "B"]).tolist() == [[1, 1, 0], [0, 0, 1], [1, 0, 0]]
+
+
+@given(events, events)
+def test_confusion_counts_each_event_once_and_agrees_with_f1(a, b):
+    counts = event_counts(table(*a), table(*b)).reindex(["A", "B"], fill_value=0)
+    matrix = confusion(table(*a), table(*b), ["A", "B"])
+    assert matrix.diagonal()[:2].tolist() == counts.hits.tolist()
+    assert matrix.sum(1)[:2].tolist() == counts.true.tolist()
+    assert matrix.sum(0)[:2].tolist() == counts.found.tolist()
+
+
+def test_psds_is_the_area_under_the_staircase():
+    # Half the events with no false alarm, and all of them from 40 false alarms an hour on.
+    truth = table((0, 1, "A"), (2, 3, "A"))
+    estimates = [table((0, 1, "A")), table((0, 1, "A"), (2, 3, "A"), (5, 6, "A"))]
+    assert psds(truth, estimates, 1 / 40, SCENARIOS["psds1"]) == pytest.approx(0.5 * 0.4 + 0.6)
+
+
+def test_scores_match_the_official_tools_on_desed(shared, tmp_path):
+    folder = shared / "reference/desed"
+    expected = json.loads((folder / "expected.json").read_text())
+    truth, durations = folder / "validation.tsv", folder / "validation_durations.tsv"
+    shutil.unpack_archive(folder / "student_operating_points.tar.xz", tmp_path / "points")
+    scores = score_files(truth, folder / "student_predictions0.5.csv", durations)
+    scores |= score_files(truth, tmp_path / "points", durations)
+    official = {name: expected[name] for name in ("psds1", "psds2")}
+    official["intersection_f1"] = expected["intersection_based"]["macro_f1"]
+    for unit in ("event", "segment"):
+        official[f"{unit}_f1"] = expected[f"{unit}_based"]["macro"]["f1"]
+        official[f"{unit}_f1_micro"] = expected[f"{unit}_based"]["micro"]["f1"]
+    assert {name: scores[name] for name in official} == pytest.approx(official, abs=1e-4)
+
+
+def test_the_silhouette_by_hand():
+    # The outer points have a = 1 and b = 4.5, the inner ones a = 1 and b = 3.5.
+    points, is_real = np.array([[0], [1], [4], [5]]), np.array([0, 0, 1, 1])
+    assert silhouette(points, is_real) == pytest.approx((3.5 / 4.5 + 2.5 / 3.5) / 2)
+
+
+def test_decoding_keeps_sure_events_and_says_nothing_of_doubts():
+    sure = [0, 0.4, 0.9, 0.4, 0, 0.5, 0, 0.8]
+    scores = np.array([sure, [0, 0.5, 0.5, 0, 0, 0, 0, 0], [0.1] * 8]).T
+    decoder = Decoder(["Sure", "Unsure", "Absent"], 1, 1, 0.3, 0.7, 0.2, reach=8)
+    labels = decoder.labels("a.wav", scores, 7.5)
+    assert events_of(labels) == [(1, 4, "Sure"), (7, 7.5, "Sure")]
+    covered = [(x.name, x.onset, x.offset) for x in labels if not x.present]
+    assert covered == [("Sure", 0, 5), ("Sure", 6, 7.5), ("Absent", 0, 7.5)]

@@ -24,7 +24,7 @@ def test_the_loop_by_commands_which_never_touches_the_audio(corpus, tmp_path):
     predicted = earmark("predict", trained["run"], corpus / "audio/validation", "--out", out)
     assert (predicted["events"], predicted["seconds"]) == (len(read_table(out).labels), 60)
     scores = earmark("score", corpus / "metadata/validation/validation.tsv", out)
-    assert scores["event_f1"] == trained["metrics"]["event_f1"] > 0.5
+    assert scores["event_f1"] == trained["metrics"]["event_f1"] > 0.9
 
     exported = earmark("export", "--data", "tones", "--out", tmp_path / "labels.csv")
     assert exported["events"] == len(read_table(tmp_path / "labels.csv").labels) > 30

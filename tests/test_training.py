@@ -37,9 +37,9 @@ def test_attention_pooling_by_hand():
     pooling = AttentionPooling(2, 2)
     for layer in (pooling.score, pooling.attention):
         layer.weight.data, layer.bias.data = torch.eye(2), torch.zeros(2)
-    # Scores are (3/4, 1/2) then (1/2, 1/2); attention over classes is (3/4, 1/4) then (1/2, 1/2).
+    # Scores are (3/4, 1/2) then (1/2, 1/2); attention is (3/5, 1/5) then (1/3, 1/3).
     tags = pooling(tensor([[[math.log(3), 0], [0, 0]]])).tags
-    assert tags[0].tolist() == pytest.approx([(9 / 16 + 1 / 4) / (5 / 4), 0.5])
+    assert tags[0].tolist() == pytest.approx([(9 / 20 + 1 / 6) / (3 / 5 + 1 / 3), 0.5])
 
 
 def test_the_supervised_loss_by_hand():

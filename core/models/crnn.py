@@ -14,7 +14,11 @@ class Prediction(NamedTuple):
 
 
 class AttentionPooling(nn.Module):
-    """Frame scores s = σ(W₁h), attention a = softmax(W₂h) over classes, tags w = Σ s·a / Σ a."""
+    """Frame scores s = σ(W₁h), attention a = softmax(W₂h) over classes, tags w = Σ s·a / Σ a.
+
+    The softmax has one more entry, fixed at 0, that stands for silence. Without it, one of few
+    classes must take the attention of silent frames, and its tag then drags its scores up there.
+    """
 
     def __init__(self, width: int, classes: int) -> None:
         super().__init__()
@@ -25,11 +29,8 @@ class AttentionPooling(nn.Module):
 
     def forward(self, hidden: Tensor) -> Prediction:
         frames = self.score(hidden).sigmoid()
-        logits = self.attention(hidden)
-        # A softmax over one class is always 1, which would make a brief sound a faint tag.
-        attention = (logits.softmax(-1) if logits.shape[-1] > 1 else logits.sigmoid()).clamp_min(
-            1e-7
-        )
+        logits = nn.functional.pad(self.attention(hidden), (0, 1))
+        attention = logits.softmax(-1)[..., :-1].clamp_min(1e-7)
         tags = (frames * attention).sum(1) / attention.sum(1)
         return Prediction(frames, tags.clamp(0, 1), hidden)
 

@@ -21,7 +21,7 @@ def plain(text: str) -> str:
     """Users' text as Markdown that shows exactly that text."""
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text)
     # Streamlit finds links, icons and arrows even in escaped text, but not across a word joiner.
-    return re.sub(r"(:(?=\S)|@|(?<=www)\\\.|-(?=\\[->]))", "\\g<0>\u2060", escaped)
+    return re.sub(r"(?i):(?=\S)|@|www(?=\\\.)|-(?=\\[->])", "\\g<0>\u2060", escaped)
 
 
 def page(name: str) -> str:

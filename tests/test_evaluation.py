@@ -116,11 +116,21 @@ def test_the_silhouette_by_hand():
     assert silhouette(points, is_real) == pytest.approx((3.5 / 4.5 + 2.5 / 3.5) / 2)
 
 
+def decode(seconds, median_share=0, **scores):
+    """Each score lasts two frames, a second in all, which the shortest median leaves as it is."""
+    decoder = Decoder(dict.fromkeys(scores, 4), 0.5, median_share, 0.3, 0.7, 0.7, 0.2, reach=99)
+    return decoder.labels("a.wav", np.array([*scores.values()]).T.repeat(2, axis=0), seconds)
+
+
 def test_decoding_keeps_sure_events_and_says_nothing_of_doubts():
-    sure = [0, 0.4, 0.9, 0.4, 0, 0.5, 0, 0.8]
-    scores = np.array([sure, [0, 0.5, 0.5, 0, 0, 0, 0, 0], [0.1] * 8]).T
-    decoder = Decoder(["Sure", "Unsure", "Absent"], 1, 1, 0.3, 0.7, 0.2, reach=8)
-    labels = decoder.labels("a.wav", scores, 7.5)
+    sure, unsure = [0, 0.4, 0.9, 0.4, 0, 0.5, 0, 0.8], [0, 0.5, 0.5, 0, 0, 0, 0, 0]
+    labels = decode(7.5, Sure=sure, Unsure=unsure, Absent=[0.1] * 8)
     assert events_of(labels) == [(1, 4, "Sure"), (7, 7.5, "Sure")]
     covered = [(x.name, x.onset, x.offset) for x in labels if not x.present]
     assert covered == [("Sure", 0, 5), ("Sure", 6, 7.5), ("Absent", 0, 7.5)]
+
+
+def test_a_deep_dip_splits_an_event_unless_its_class_is_long():
+    scores = [0.9, 0.9, 0.5, 0.9, 0.8, 0.9]
+    assert events_of(decode(6, A=scores)) == [(0, 2, "A"), (3, 6, "A")]
+    assert events_of(decode(6, median_share=0.5, A=scores)) == [(0, 6, "A")]

@@ -132,7 +132,7 @@ def test_a_loss_that_turns_nan_stops_the_run(dataset):
 
 
 def test_a_recording_scores_the_same_alone_and_among_others(tmp_path):
-    detector = Detector(tiny(), ["A", "B"])
+    detector = Detector(tiny(), {"A": 1, "B": 1})
     features = [
         cached_features(write_tones(tmp_path / f"{n}.wav", seconds=n), detector.spectrum, tmp_path)
         for n in (2, 26, 10)

@@ -55,7 +55,8 @@ class EventsConfig(BaseModel):
     filter_db: Weight
     band_shift: int = Field(ge=0)
 
-    median_frames: PositiveInt
+    median_share: Fraction
+    dip_share: Fraction
     threshold: Fraction
     peak_threshold: Fraction
     absent_threshold: Fraction

@@ -1,7 +1,7 @@
 """A network together with the features that it hears and the way its scores become events."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -13,6 +13,7 @@ from core.audio.cache import CachedFeatures
 from core.audio.features import MelSpectrum
 from core.errors import EarmarkError
 from core.evaluation.decoding import Decoder
+from core.labels.table import Seconds
 from core.models.crnn import CRNN, TIME_STRIDE, Prediction
 from core.models.levels import Levels
 from core.recipes.config import EventsConfig
@@ -24,23 +25,26 @@ WEIGHTS = "model.safetensors"
 
 
 class Detector(nn.Module):
-    def __init__(self, config: EventsConfig, classes: Sequence[str]) -> None:
+    def __init__(self, config: EventsConfig, lengths: Mapping[str, Seconds]) -> None:
+        """`lengths` has the classes, in order, each with the typical length of its events."""
         super().__init__()
+        self.classes = list(lengths)
         self.spectrum = MelSpectrum(config.rate, config.window, config.hop, config.bands)
         self.frame_seconds = TIME_STRIDE * config.hop / config.rate
         self.clip_frames = max(2, round(config.clip_seconds / self.frame_seconds))
         self.decoder = Decoder(
-            classes,
+            lengths,
             self.frame_seconds,
-            config.median_frames,
+            config.median_share,
             config.threshold,
             config.peak_threshold,
+            config.dip_share,
             config.absent_threshold,
             reach=self.clip_frames // 2,
         )
         self.levels = Levels(config.bands)
         self.network = CRNN(
-            len(classes), Levels.PLANES, config.bands, config.channels, config.width
+            len(lengths), Levels.PLANES, config.bands, config.channels, config.width
         )
 
     def forward(self, power: Tensor) -> Prediction:
@@ -72,7 +76,7 @@ class Detector(nn.Module):
             for first in firsts
         )
         for length, firsts in zip(lengths, starts, strict=True):
-            total = np.zeros((max(length, size), len(self.decoder.classes)), np.float32)
+            total = np.zeros((max(length, size), len(self.classes)), np.float32)
             weight = np.zeros((len(total), 1), np.float32)
             for first in firsts:
                 total[first : first + size] += fade * next(heard)

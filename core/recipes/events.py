@@ -51,7 +51,7 @@ def run_events(run: Run, progress: Progress) -> None:
     untimed = {
         each: cached
         for each, cached in training.items()
-        if not is_timed(targets.get(each.path, []), manifest["classes"])
+        if not is_timed(targets.get(each.path, []), detector.classes)
     }
     run.write_labels("pseudo_labels", label(detector, untimed, "Labelling", progress))
     estimate = label(detector, validation, "Scoring", progress)
@@ -98,7 +98,7 @@ def train(
 ) -> Detector:
     """Fit the student, and return its mean teacher."""
     device = student.levels.mean.device
-    sampler = ClipSampler(student.decoder.classes, student.clip_frames, student.frame_seconds)
+    sampler = ClipSampler(student.classes, student.clip_frames, student.frame_seconds)
     for recording, cached in features.items():
         sampler.add(recording, cached, targets.get(recording.path, []))
     shares = {

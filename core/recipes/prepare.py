@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 
 from core.errors import EarmarkError
+from core.evaluation.decoding import typical_lengths
 from core.labels.table import Label
 from core.recipes.config import EventsConfig, load_config
 from core.workspace.corrections import edit_count
@@ -40,7 +41,7 @@ def prepare_run(dataset: Dataset, config: EventsConfig) -> Run:
             "simulated": dataset.simulated,
             "root": str(dataset.root),
             "cache": str(dataset.workspace.cache),
-            "classes": classes,
+            "classes": typical_lengths(targets, classes),
             "teacher": teacher,
             "corrections": corrections,
             "notes": notes,

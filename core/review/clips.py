@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from core.audio.recording import Recording
+from core.labels.layers import SLIVER_SECONDS
 from core.labels.table import Label, Seconds, crop
 from core.workspace.datasets import Dataset
 from core.workspace.layers import stacked_labels, truth_timelines
@@ -43,7 +44,9 @@ def queues(dataset: Dataset) -> dict[str, list[Clip]]:
 
 
 def clip_labels(dataset: Dataset, clip: Clip, predictions: str | None) -> list[Label]:
-    labels = stacked_labels(dataset, predictions, clip.timeline)
+    # A little more than the clip, since corrections just outside it can make an event a sliver.
+    during = clip.onset - SLIVER_SECONDS, clip.offset + SLIVER_SECONDS
+    labels = stacked_labels(dataset, predictions, clip.timeline, during)
     return sorted(
         crop([x for x in labels if x.present], clip.onset, clip.offset), key=lambda x: x[:4]
     )

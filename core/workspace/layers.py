@@ -1,5 +1,6 @@
 """Layers of labels in the store, and the order in which they outrank each other."""
 
+import math
 import sqlite3
 from collections.abc import Sequence
 from itertools import groupby
@@ -8,9 +9,11 @@ from typing import NamedTuple
 
 from core.errors import EarmarkError
 from core.labels.layers import stack
-from core.labels.table import Kind, Label
+from core.labels.table import Kind, Label, Seconds
 from core.workspace.datasets import Dataset
 from core.workspace.history import dataset_runs
+
+Span = tuple[Seconds, Seconds]
 
 
 class Layer(NamedTuple):
@@ -84,15 +87,18 @@ def prediction_layers(dataset: Dataset) -> list[str]:
     return [layer.name for layer in all_layers(dataset) if layer.kind == "predictions"]
 
 
-def layer_labels(dataset: Dataset, layer: Layer, timeline: str | None = None) -> list[list[Label]]:
+def layer_labels(
+    dataset: Dataset, layer: Layer, timeline: str | None, during: Span
+) -> list[list[Label]]:
     """A layer's labels in one list or, for corrections, in one for each edit, newest first."""
     rows = dataset.workspace.query(
         f"""SELECT edit, timeline, onset, "offset", classes.name, present, is_tag, score
         FROM labels JOIN classes ON classes.id = class
-        WHERE layer = ? {"AND timeline = ?" if timeline else ""}
+        WHERE layer = ? AND "offset" >= ? AND onset <= ? {"AND timeline = ?" if timeline else ""}
         AND (edit IS NULL OR EXISTS (SELECT 1 FROM standing_edits WHERE id = edit))
         {"ORDER BY edit DESC" if layer.kind == "corrections" else ""}""",
         layer.id,
+        *during,
         *([timeline] if timeline else []),
     )
     return [
@@ -108,6 +114,7 @@ def stacked_labels(
     dataset: Dataset,
     predictions: str | None = None,
     timeline: str | None = None,
+    during: Span = (0, math.inf),
     corrected: bool = True,
 ) -> list[Label]:
     """Corrections, over imported labels (the newest on top), over one layer of predictions."""
@@ -122,7 +129,9 @@ def stacked_labels(
         )
     ranked = [layer for layer in layers if layer.kind == "corrections" and corrected]
     ranked += [layer for layer in layers if layer.kind in ("truth", "partial")] + lowest
-    return stack(part for layer in ranked for part in layer_labels(dataset, layer, timeline))
+    return stack(
+        part for layer in ranked for part in layer_labels(dataset, layer, timeline, during)
+    )
 
 
 def truth_timelines(dataset: Dataset) -> dict[str, bool]:

@@ -13,6 +13,7 @@ from core.labels.table import Label
 from core.models.crnn import AttentionPooling, Prediction
 from core.training.augment import add_clips, reverberate
 from core.training.batches import Batch, ClipSampler
+from core.training.device import choose_device
 from core.training.mean_teacher import MeanTeacher, ramp
 from core.training.objective import Step, Supervised
 
@@ -113,3 +114,10 @@ def test_a_corrected_clip_of_a_long_recording_has_its_own_stream():
     assert [clip.first for clip in sampler.streams["timed"]] == [250]
     counts = sampler.counts({"synthetic": 10, "timed": 6, "unlabelled": 8}, 24)
     assert counts == {"timed": 2, "unlabelled": 22}
+
+
+@pytest.mark.parametrize(("found", "expected"), [(True, "cuda"), (False, "cpu")])
+def test_cuda_is_chosen_where_there_is_one(monkeypatch, found, expected):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: found)
+    assert choose_device().type == expected
+    assert choose_device("cpu").type == "cpu"

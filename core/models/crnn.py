@@ -60,6 +60,7 @@ class CRNN(nn.Module):
 
     def forward(self, levels: Tensor) -> Prediction:
         maps = self.convolutions(levels.contiguous(memory_format=torch.channels_last))
+        self.recurrence.flatten_parameters()  # cuDNN needs it again after a deep copy
         # Mixed precision pays in the convolutions alone.
         with torch.autocast(levels.device.type, enabled=False):
             hidden, _ = self.recurrence(maps.permute(0, 2, 3, 1).flatten(2).float())

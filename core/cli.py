@@ -171,7 +171,9 @@ def jobs(
 
 def main() -> None:
     try:
-        cli()
+        sys.exit(cli(standalone_mode=False))
     except Exception as error:
-        show({"error": in_words(error)}, "", "--json" in sys.argv)
-        sys.exit(in_words(error))
+        # Typer's own errors, such as for a missing option, word themselves.
+        sentence = error.format_message() if hasattr(error, "format_message") else in_words(error)
+        show({"error": sentence}, "", "--json" in sys.argv)
+        sys.exit(sentence)

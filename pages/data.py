@@ -8,6 +8,7 @@ from core.datasets.summary import class_table, split_table
 from core.errors import EarmarkError
 from core.labels.table import Kind
 from core.recipes.exporting import Format, export_archive
+from core.review.overview import next_step
 from core.web.widgets import (
     chosen_dataset,
     page,
@@ -17,6 +18,7 @@ from core.web.widgets import (
     skipped_table,
     use_dataset,
 )
+from core.workspace.datasets import open_dataset
 from core.workspace.store import Workspace
 
 KINDS: dict[Kind | None, str] = {
@@ -75,7 +77,8 @@ if report := st.session_state.pop("imported", None):
     for note in report.notes:
         st.info(plain(note))
     skipped_table([each._asdict() for each in report.skipped])
-    st.page_link(page("train"), label="Go to Train", icon=":material/arrow_forward:")
+    step = next_step(open_dataset(Workspace(), report.dataset))
+    st.page_link(page(step.page), label=step.action, icon=":material/arrow_forward:")
 
 if dataset:
     st.subheader(plain(dataset.name), anchor=False)
@@ -90,6 +93,9 @@ if dataset:
                     f"Export labels as {title}",
                     lambda to=to: export_archive(dataset, to),  # type: ignore[misc]
                     file_name="labels.zip",
-                    help="Your corrections, over imported labels, over the newest pseudo-labels.",
                     on_click="ignore",
                 )
+        left.caption(
+            "An export has your corrections and imported labels and, where there are neither, the "
+            "newest model's guesses."
+        )

@@ -22,9 +22,9 @@ run = left.selectbox("Run", runs, format_func=describe)
 results = run.read("results")
 if not results["validated"]:
     empty_state(
-        f"{run.name} has no score, since no labelled recordings were set aside for one. Import "
-        "the folder under a new name with a percent to set aside, or add labelled recordings in "
-        "a subfolder named validation. Then train again.",
+        f"{run.name} has no score, since that takes recordings that no run learns from. Put some "
+        "new ones into a subfolder named validation, import the folder again with a label file "
+        "for them, and train again.",
         "data",
         "Go to Data",
     )

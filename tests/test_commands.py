@@ -37,13 +37,14 @@ def test_the_loop_by_commands_which_never_touches_the_audio(corpus, tmp_path):
     ("arguments", "named"),
     [
         ("import nowhere --name x", "nowhere"),
-        ("import . --name x --labels missing.tsv", "no audio files"),
+        ("import . --name x", "no audio files"),
         ("train events --data nothing", "nothing"),
         ("train events --data tones --set pseudo_labels=run-9", "run-9"),
         ("train events --data tones --set steps", "KEY=VALUE"),
         ("train events --data tones --preset slow", "slow"),
         ("score missing.tsv other.tsv", "missing.tsv"),
         ("export --data tones --out precious.wav", "precious.wav"),
+        ("train events", "--data"),
         ("jobs cancel run-9", "run-9"),
     ],
 )

@@ -96,3 +96,21 @@ def test_a_missing_recording_is_named(page, dataset):
     (dataset.root / "long.wav").unlink()
     page.goto("/review")
     expect(page.locator(".editor .problem")).to_contain_text("long.wav: the file is missing")
+
+
+def test_confirming_imported_events_leaves_them_as_given(page, dataset, workspace, tmp_path):
+    (tmp_path / "truth.txt").write_text("long.wav,1,5,Low\nlong.wav,2,3,Low\nlong.wav,8,13,Low")
+    import_dataset(workspace, tmp_path / "long.wav", "long", tmp_path / "truth.txt", "partial")
+    before = events_of(stacked_labels(dataset, "import-1"))
+    page.goto("/review")
+    editor = EditorPage(page, ["High", "Low"])
+    editor.click("Low", 1.5)
+    editor.press("ArrowUp", "Enter")
+    assert stored(editor, dataset) == before
+    absent = [x[1:3] for x in stacked_labels(dataset) if x.name == "Low" and not x.present]
+    assert absent == [(0, 1), (5, 8)]
+
+
+def test_the_slider_jumps_to_a_clip(editor):
+    editor.page.get_by_label("Go to clip").fill("2")
+    expect(editor.place).to_contain_text("Clip 3 of 3")

@@ -128,3 +128,22 @@ def test_a_dataset_that_cannot_be_learnt_from_says_why(bring):
         prepare_run(bring()[1], tiny())
     with pytest.raises(EarmarkError, match="where its sounds are absent"):
         prepare_run(bring("a.wav\t1\t2\tLow", kind="partial")[1], tiny())
+
+
+def test_a_mended_class_name_does_not_live_on(bring):
+    bring("a.wav\t1\t2\tLwo")
+    assert events_of(stacked_labels(bring("a.wav\t1\t2\tLow")[1])) == [(1, 2, "Low")]
+
+
+def test_a_recording_whose_events_all_lie_past_its_end_stays_unlabelled(bring):
+    report, dataset = bring("a.wav\t1500\t2500\tLow\nb.wav\t3\t9\tLow")
+    assert {label.timeline for label in stacked_labels(dataset)} == {"b.wav"}
+    assert "1 event running on past the end" in report.notes[0]
+
+
+def test_a_moved_folder_keeps_its_labels(bring, workspace, tmp_path):
+    bring("a.wav\t1\t2\tLow")
+    import_dataset(workspace, (tmp_path / "audio").rename(tmp_path / "moved"), "own")
+    dataset = open_dataset(workspace, "own")
+    assert dataset.root == tmp_path / "moved"
+    assert events_of(stacked_labels(dataset)) == [(1, 2, "Low")]

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from core.labels.frames import Targets
 from core.labels.intervals import Intervals
-from core.labels.layers import stack
+from core.labels.layers import rejoined, stack
 from core.labels.table import Label
 
 NAN = np.nan
@@ -84,3 +84,10 @@ def test_a_clip_heard_to_be_empty_overrules_its_recordings_tag():
     stacked = stack([[dog(0, 10, False)], [dog(0, 20, kind="truth", is_tag=True)]])
     assert frames(stacked)[1] == [0]
     assert frames(stacked, start=10)[1] == [1]
+
+
+def test_an_event_that_is_confirmed_in_part_is_exported_whole():
+    stacked = stack(
+        [[dog(8, 10)], [dog(8, 13, kind="predictions"), dog(13, 15, kind="predictions")]]
+    )
+    assert events_of(rejoined(stacked)) == [(8, 13, "Dog"), (13, 15, "Dog")]

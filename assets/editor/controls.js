@@ -20,7 +20,9 @@ const REPEATING = ["next", "previous", "earlier", "later"];
 const SOURCES = { corrections: "confirmed by ear", truth: "imported", partial: "imported" };
 
 export function bindControls(editor, root) {
-  const [input, select] = ["input", "select"].map((tag) => root.querySelector(tag));
+  const [input, slider, select] = ["[type=text]", "[type=range]", "select"].map(
+    (selector) => root.querySelector(selector),
+  );
   root.addEventListener("keydown", (event) => {
     event.stopPropagation(); // or Streamlit takes R and C for its own shortcuts
     const key = event.key.toLowerCase();
@@ -43,6 +45,8 @@ export function bindControls(editor, root) {
       root.focus();
     });
   }
+  slider.addEventListener("change", () => editor.open(slider.valueAsNumber));
+  slider.addEventListener("pointerup", () => root.focus());
   select.addEventListener("change", () => {
     editor.relabel(select.value);
     select.selectedIndex = 0;
@@ -87,6 +91,7 @@ export function showState(editor, root) {
   };
   for (const [name, text] of Object.entries(texts)) root.querySelector(`.${name}`).textContent = text;
   root.querySelector(".problem").hidden = !texts.problem;
+  Object.assign(root.querySelector("[type=range]"), { max: clips.length - 1, value: index });
   root.ariaBusy = !content;
   root.querySelector("select").disabled = !selected;
   const enabled = {

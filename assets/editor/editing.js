@@ -5,6 +5,7 @@ export const SHORTEST = 0.02;
 
 const present = ({ name, onset, offset }) => [name, onset, Math.max(offset, onset + 0.0005), true];
 const absent = (event) => present(event).with(3, false);
+const isImported = ({ kind }) => kind === "truth" || kind === "partial";
 const heard = (event) => ({ ...event, kind: "corrections", score: null });
 
 export const inOrder = (events) => events.toSorted((a, b) => a.onset - b.onset);
@@ -27,17 +28,38 @@ export function nextUnheard(events, from = 0) {
 
 const advanced = (change, from) => ({ ...change, selected: nextUnheard(change.events, from.onset) });
 
-export const accept = (events, event) => advanced(replace("accept", events, event, event), event);
+export const accept = (events, event) => advanced(
+  isImported(event) ? { action: "accept", marks: [], events } : replace("accept", events, event, event),
+  event,
+);
 export const reject = (events, event) => advanced(replace("reject", events, event, null), event);
 export const relabel = (events, event, name) => replace("relabel", events, event, { ...event, name });
 export const draw = (events, event) => replace("draw", events, null, event);
 export const resize = (events, event, fresh) => replace("resize", events, event, fresh);
 
+function gaps(clip, name, events) {
+  const found = [];
+  let onset = clip.onset;
+  for (const event of [...inOrder(events), { name, onset: clip.offset, offset: clip.offset }]) {
+    if (event.name !== name) continue;
+    if (event.onset > onset) found.push({ name, onset, offset: event.onset });
+    onset = Math.max(onset, event.offset);
+  }
+  return found;
+}
+
 /** The events shown are right, and the rest of the clip holds none of these classes. */
 export function finish(events, clip, classes) {
-  const empty = classes.map((name) => absent({ ...clip, name }));
-  const marks = [...empty, ...events.map(present)];
-  return { action: "finish", marks, events: events.map(heard), selected: null };
+  // Imported events are left as given, with their overlaps and their parts in other clips.
+  const imported = events.filter(isImported);
+  const confirmed = events.filter((event) => !isImported(event));
+  const empty = classes.flatMap((name) => gaps(clip, name, imported));
+  return {
+    action: "finish",
+    marks: [...empty.map(absent), ...confirmed.map(present)],
+    events: inOrder([...imported, ...confirmed.map(heard)]),
+    selected: null,
+  };
 }
 
 /** An event with one edge moved, within the clip and short of its other edge. */

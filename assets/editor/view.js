@@ -6,6 +6,12 @@ const AXIS = 20;
 const LANE = 20;
 const MOST_LANES = 20;
 
+function clock(time) {
+  if (time < 60) return `${+time.toFixed(1)} s`;
+  const seconds = `${+(time % 60).toFixed(1)}`.replace(/^\d\b/, "0$&");
+  return `${Math.floor(time / 60)}:${seconds}`;
+}
+
 export class View {
   constructor(canvas) {
     this.canvas = canvas;
@@ -75,7 +81,7 @@ export class View {
     const step = this.clip.offset - this.clip.onset > 2 ? 1 : 0.1;
     for (let time = this.clip.onset; this.x(time) < this.width - 30; time += step) {
       this.fill(this.ink, 0.5, this.x(time), PICTURE, 1, 12);
-      this.text(`${+time.toFixed(1)} s`, this.x(time) + 4, PICTURE + AXIS / 2, "left", 0.7);
+      this.text(clock(time), this.x(time) + 4, PICTURE + AXIS / 2, "left", 0.7);
     }
   }
 

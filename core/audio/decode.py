@@ -50,7 +50,7 @@ def opened(path: Path) -> Iterator[soundfile.SoundFile]:
     try:
         with soundfile.SoundFile(os.fspath(path)) as file:
             if not file.frames:
-                raise AudioError(path, "the file holds no audio")
+                raise AudioError(path, "its header gives no length, as if it was never finished")
             yield file
     except soundfile.LibsndfileError as error:
         cause = error.error_string.rstrip(".")

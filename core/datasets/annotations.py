@@ -1,5 +1,6 @@
 """From label files to the rows of a layer."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +12,8 @@ from core.labels.dcase import SUFFIXES, Table, read_table
 from core.labels.matching import FileMatcher, unify_classes
 from core.labels.table import Kind, Label
 from core.progress import counted
+
+OVERHANG_SECONDS = 0.5
 
 
 class Skipped(NamedTuple):
@@ -56,36 +59,51 @@ class Annotations:
             self.skipped.append(Skipped(name, f"{table.path.name} names it, but {reason}"))
         if not table.has_labels:
             return
-        for path in matched.values():
-            self.timed[path] = table.is_timed or self.timed.get(path, False)
-        late = []
+        late: Counter[str] = Counter()
+        kept = []
         for label in table.labels:
             if label.timeline not in matched:
                 continue
             path = matched[label.timeline]
             if label.is_tag:
-                self.labels.append(label._replace(timeline=path, offset=seconds[path]))
+                kept.append(label._replace(timeline=path, offset=seconds[path]))
             elif label.onset < seconds[path]:
-                self.labels.append(label._replace(timeline=path))
+                kept.append(label._replace(timeline=path))
             else:
-                late.append(path)
-        for path in dict.fromkeys(late):
-            events = counted(late.count(path), "event")
+                late[path] += 1
+        self.labels += kept
+        # A recording that has lost all its events is unlabelled, not heard and found empty.
+        lost = late.keys() - {label.timeline for label in kept}
+        for path in matched.values():
+            if path not in lost:
+                self.timed[path] = table.is_timed or self.timed.get(path, False)
+        for path, count in late.items():
+            events = counted(count, "event")
             reason = f"{table.path.name} has {events} after its end at {seconds[path]:.2f} s"
             self.skipped.append(Skipped(path, reason))
+        if long := [x for x in kept if x.offset > seconds[x.timeline] + OVERHANG_SECONDS]:
+            self.notes.append(
+                f"{table.path.name} has {counted(len(long), 'event')} running on past the end of "
+                f"the audio, as in {long[0].timeline}."
+            )
 
     @property
     def kind(self) -> Kind:
         has_scores = any(label.score is not None for label in self.labels)
         return self.chosen_kind or ("predictions" if has_scores else "truth")
 
-    def rows(self, known: Sequence[str], seconds: Mapping[str, float]) -> list[Label]:
-        """The labels and, unless they are partial, the absences that they imply."""
+    def rows(
+        self, known: Sequence[str], earlier: set[str], seconds: Mapping[str, float]
+    ) -> list[Label]:
+        """The labels and, unless they are partial, the absences that they imply.
+
+        `earlier` has the classes that this source once had, so that a mended typo does not live on.
+        """
         labels, notes = unify_classes(self.labels, known)
         self.notes += notes
         if self.kind == "partial":
             return labels
-        classes = sorted({label.name for label in labels}) or known
+        classes = sorted({label.name for label in labels} | earlier) or known
         events = {(label.timeline, label.name) for label in labels if label.is_event}
         untimed = {(label.timeline, label.name) for label in labels if label.is_tag} - events
         return labels + [

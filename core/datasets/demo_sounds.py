@@ -47,11 +47,10 @@ def cat(rng: Generator) -> np.ndarray:
     return faded(tone(rng.uniform(380, 620) * (1 + rng.uniform(0.2, 0.5) * arch), 7) * (0.4 + arch))
 
 
-def knocking(rng: Generator) -> np.ndarray:
-    gap = rng.uniform(0.14, 0.24)
-    since = np.arange(round((rng.integers(3, 7) * gap + 0.08) * RATE)) / RATE % gap
-    wood = np.sin(2 * np.pi * rng.uniform(180, 450) * since) + noise(rng, len(since), 300, 1500)
-    return wood * np.exp(-since / rng.uniform(0.012, 0.03))
+def bell(rng: Generator) -> np.ndarray:
+    time = clock(rng, 0.8, 1.8)
+    partials = rng.uniform(500, 900) * np.array([[1], [2.76], [5.4]])
+    return faded(np.sin(2 * np.pi * partials * time).sum(axis=0) * np.exp(-time / time[-1]))
 
 
 def motor(rng: Generator) -> np.ndarray:
@@ -78,9 +77,9 @@ def room_tone(rng: Generator) -> np.ndarray:
 
 SOUNDS: dict[str, Source] = {
     "Alarm": alarm,
+    "Bell": bell,
     "Bird": bird,
     "Cat": cat,
-    "Knocking": knocking,
     "Motor": motor,
     "Water": water,
 }

@@ -16,7 +16,7 @@ from core.labels.matching import FileMatcher
 from core.labels.table import Kind, digest
 from core.progress import Progress, counted, duration, silent
 from core.workspace.datasets import class_names, find_dataset, open_dataset, store_recordings
-from core.workspace.layers import ensure_layer, imported_digests, insert_labels
+from core.workspace.layers import ensure_layer, imported_digests, insert_labels, source_classes
 from core.workspace.store import Workspace
 
 
@@ -58,15 +58,18 @@ def import_dataset(
     path = path.expanduser().resolve()
     layout = find_desed(path) or find_folder(path)
     dataset = find_dataset(workspace, name)
-    if dataset and dataset.root != layout.root:
-        raise EarmarkError(f"Dataset {name} is the folder {dataset.root}; choose another name.")
 
     skipped: list[Skipped] = []
     own = Annotations(layout.root, None if labels else kind, skipped, layout.notes)
     given = Annotations(labels.expanduser().resolve() if labels else path, kind, skipped, own.notes)
     tables = given.read_source() if labels else []
     known = {recording.path: recording for recording in (dataset.recordings() if dataset else [])}
-    recordings = known | probe_all(layout, known, skipped, progress)
+    found = probe_all(layout, known, skipped, progress)
+    if dataset and dataset.root != layout.root:
+        if not has_moved(dataset.root, known, found):
+            raise EarmarkError(f"Dataset {name} is the folder {dataset.root}; choose another name.")
+        own.notes.append(f"Dataset {name} has moved from {dataset.root}, with all its labels.")
+    recordings = known | found
     if not recordings:
         cause = "".join(f": {file}: {reason}" for file, reason in skipped[:1])
         raise EarmarkError(f"There is no audio in {path} that can be read{cause}.")
@@ -115,6 +118,13 @@ def probe_all(
     return found
 
 
+def has_moved(old: Path, known: dict[str, Recording], found: dict[str, Recording]) -> bool:
+    """Whether the recordings are gone from their folder, and all of them have been found again."""
+    return all(
+        found.get(path) == each and not (old / path).exists() for path, each in known.items()
+    )
+
+
 def store_layer(
     database: sqlite3.Connection,
     dataset: int,
@@ -123,10 +133,12 @@ def store_layer(
     to_top: bool,
 ) -> None:
     """Add the labels as a layer, unless one that is just like it is there (or is on top)."""
-    rows, kind = annotations.rows(class_names(database, dataset), seconds), annotations.kind
+    source, kind = str(annotations.source), annotations.kind
+    earlier = source_classes(database, dataset, source)
+    rows = annotations.rows(class_names(database, dataset), earlier, seconds)
     content = f"{kind} {digest(rows)}"
     stored = imported_digests(database, dataset)
     if rows and content not in (stored[-1:] if to_top else stored):
-        name, source = f"import-{len(stored) + 1}", str(annotations.source)
+        name = f"import-{len(stored) + 1}"
         layer, _ = ensure_layer(database, dataset, name, kind, source, content)
         insert_labels(database, dataset, layer, rows)

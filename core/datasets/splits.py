@@ -42,8 +42,8 @@ def choose_validation(
         if share or annotations.labels:
             annotations.notes.append(
                 "Runs will have no score, as no recording was set aside for one. That takes "
-                f"{FEWEST_RECORDINGS} recordings with true, timed labels that no run has learnt "
-                "from, or 2 if you choose the share to set aside (--hold-out)."
+                "recordings with true, timed labels that no run has learnt from: "
+                + ("two or more." if share else "ten, or two if you choose the share to set aside.")
             )
         return []
     count = min(max(1, round((share or DEFAULT_SHARE) * len(candidates))), len(candidates) - 1)

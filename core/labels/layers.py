@@ -54,3 +54,16 @@ def uncovered(label: Label, above: Intervals | None) -> list[Label]:
         return [label] if gaps else []
     shortest = SLIVER_SECONDS if label.present and label.kind == "predictions" else 0
     return [label._replace(onset=a, offset=b) for a, b in gaps if b - a >= shortest]
+
+
+def rejoined(events: Iterable[Label]) -> list[Label]:
+    """Join a corrected event to what is left of the event that it was cut from."""
+    result: list[Label] = []
+    for event in sorted(events, key=lambda x: (x.timeline, x.name, x.onset)):
+        last = result[-1] if result else event
+        touch = (last.timeline, last.name, last.offset) == (event.timeline, event.name, event.onset)
+        if touch and (last.kind == "corrections") != (event.kind == "corrections"):
+            result[-1] = event._replace(onset=last.onset)
+        else:
+            result.append(event)
+    return result

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from core.audio.decode import SUFFIXES
 from core.errors import EarmarkError
 from core.labels.dcase import write_events, write_tags
+from core.labels.layers import rejoined
 from core.labels.table import Label
 from core.workspace.datasets import Dataset
 from core.workspace.layers import prediction_layers, stacked_labels
@@ -33,7 +34,7 @@ def export_labels(dataset: Dataset, out: Path, to: Format | None = None) -> dict
     check_destination(out)
     labels = current_labels(dataset)
     spreadsheet = to == "csv" or (to is None and out.suffix.lower() == ".csv")
-    events = [label for label in labels if label.is_event]
+    events = rejoined(label for label in labels if label.is_event)
     tags = [label for label in labels if label.present and label.is_tag]
     silent = {x.timeline for x in labels} - {x.timeline for x in labels if x.present}
     write_events(out, events, silent, spreadsheet)
@@ -41,7 +42,14 @@ def export_labels(dataset: Dataset, out: Path, to: Format | None = None) -> dict
     if tags:
         files.append(out.with_stem(f"{out.stem}_weak"))
         write_tags(files[-1], tags, spreadsheet)
-    return {"events": len(events), "tags": len(tags), "files": [str(file) for file in files]}
+    guesses = sum(event.kind == "predictions" for event in events)
+    note = f"Of these events, {guesses:,} are a model's, and nobody has confirmed them."
+    return {
+        "events": len(events),
+        "tags": len(tags),
+        "files": [str(file) for file in files],
+        "notes": [note] if guesses else [],
+    }
 
 
 def export_archive(dataset: Dataset, to: Format) -> bytes:

@@ -16,7 +16,9 @@ from core.workspace.runs import Run, Status
 
 def prepare_run(dataset: Dataset, config: EventsConfig) -> Run:
     if not dataset.root.is_dir():
-        raise EarmarkError(f"The folder of dataset {dataset.name}, {dataset.root}, is missing.")
+        raise EarmarkError(
+            f"{dataset.root} is missing; if it has moved, import it again as {dataset.name}."
+        )
     recordings = dataset.recordings()
     split = {recording.path: recording.split for recording in recordings}
     teacher = None if config.pseudo_labels.lower() == "none" else config.pseudo_labels

@@ -80,5 +80,7 @@ def domain_map(points: Sequence[Mapping[str, Any]]) -> go.Figure:
             name=domain,
             mode="markers",
             marker={"color": colour, "symbol": symbol, "size": 7, "opacity": 0.8},
+            selected={"marker": {"size": 14}},
+            unselected={"marker": {"opacity": 0.6}},
         )
     return figure.update_xaxes(visible=False).update_yaxes(visible=False)

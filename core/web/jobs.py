@@ -51,7 +51,7 @@ def details(run: Run) -> None:
         results = run.read("results")
         score = results["metrics"].get("event_f1")
         scored = "" if score is None else f" Event F1 {score:.1%} on the validation recordings."
-        st.caption(f"{status.steps:,} steps in {duration(status.seconds)}.{scored}")
+        st.caption(f"It took {duration(status.seconds)}.{scored}")
         skipped_table(results["skipped"])
     else:
         st.caption(plain(f"Stopped at step {status.step:,} of {status.steps:,}. {status.error}"))

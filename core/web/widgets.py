@@ -94,7 +94,8 @@ def describe(run: Run) -> str:
     manifest = run.read("manifest")
     role = f"student of {manifest['teacher']}" if manifest["teacher"] else "teacher"
     corrected = f", {counted(manifest['corrections'], 'correction')}"
-    return f"{run.name} ({role}{corrected if manifest['corrections'] else ''})"
+    steps = counted(run.read("config")["steps"], "step")
+    return f"{run.name} ({role}, {steps}{corrected if manifest['corrections'] else ''})"
 
 
 def finished_runs(dataset: Dataset) -> list[Run]:

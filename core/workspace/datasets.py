@@ -46,7 +46,8 @@ def store_recordings(
     recordings: Iterable[Recording],
 ) -> int:
     """Add recordings to a dataset, which is made if it is new, and return its id."""
-    statement = "INSERT OR IGNORE INTO datasets (name, root, simulated) VALUES (?, ?, ?)"
+    statement = """INSERT INTO datasets (name, root, simulated) VALUES (?, ?, ?)
+        ON CONFLICT (name) DO UPDATE SET root = excluded.root"""
     database.execute(statement, (name, str(root), simulated))
     (dataset,) = database.execute("SELECT id FROM datasets WHERE name = ?", (name,)).fetchone()
     database.executemany(

@@ -45,6 +45,12 @@ def imported_digests(database: sqlite3.Connection, dataset: int) -> list[str]:
     return [digest for (digest,) in database.execute(statement, (dataset,))]
 
 
+def source_classes(database: sqlite3.Connection, dataset: int, source: str) -> set[str]:
+    statement = """SELECT name FROM classes WHERE id IN (SELECT class FROM labels WHERE layer IN
+        (SELECT id FROM layers WHERE dataset = ? AND source = ?))"""
+    return {name for (name,) in database.execute(statement, (dataset, source))}
+
+
 def insert_labels(
     database: sqlite3.Connection,
     dataset: int,

@@ -36,9 +36,9 @@ def alarm(rng: Generator) -> np.ndarray:
 
 def bird(rng: Generator) -> np.ndarray:
     time = clock(rng, 0.5, 1.6)
-    note = time * rng.uniform(5, 11) % 1
-    pitch = rng.uniform(2200, 4200) + rng.choice([-1, 1]) * rng.uniform(400, 1300) * note
-    return faded(tone(pitch) * np.sin(np.pi * note) ** 2)
+    note = time * rng.uniform(9, 16) % 1
+    pitch = rng.uniform(2200, 3400) + rng.choice([-1, 1]) * rng.uniform(400, 1000) * note
+    return faded(tone(pitch) * (0.3 + np.sin(np.pi * note)))
 
 
 def cat(rng: Generator) -> np.ndarray:

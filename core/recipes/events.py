@@ -121,9 +121,8 @@ def train(
     sample = sampler.draw(sampler.counts(shares, 200), np.random.default_rng(config.seed))
     student.levels.fit(sample.power)
     student.network.convolutions.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    first_real = dry % config.batch_size  # with no real clips, the teacher hears the synthetic ones
     mean_teacher = MeanTeacher(
-        student, config.consistency_weight, config.ramp_up, config.teacher_decay, first_real
+        student, config.consistency_weight, config.ramp_up, config.teacher_decay
     )
     progress(TRAINING, 0, config.steps)
     for done, losses in fit(

@@ -17,28 +17,24 @@ def ramp(progress: float, length: float) -> float:
 class MeanTeacher(Objective):
     """c·r(t)·(MSE(w(x̃), w'(x)) + MSE(s(x̃), s'(x))), where ' is a moving average of the student.
 
-    The teacher hears the batch's rows from `first_row` on, without the student's noise. It stays
-    in training mode, so its batch norm statistics are those of these rows.
+    The teacher hears the batch without the student's noise, and stays in training mode. It must
+    hear all of it: batch norm over the real clips alone makes it find events in their background.
     """
 
-    def __init__(
-        self, model: nn.Module, weight: float, ramp_up: float, decay: float, first_row: int = 0
-    ) -> None:
+    def __init__(self, model: nn.Module, weight: float, ramp_up: float, decay: float) -> None:
         super().__init__()
         self.teacher = copy.deepcopy(model).requires_grad_(False)
         self.weight = weight
         self.ramp_up = ramp_up
         self.decay = decay
-        self.rows = slice(first_row, None)
 
     def losses(self, step: Step) -> dict[str, Tensor]:
         with torch.no_grad():
-            target = self.teacher(step.batch.power[self.rows])
+            target = self.teacher(step.batch.power)
         weight = self.weight * ramp(step.progress, self.ramp_up)
-        frames, tags = step.prediction.frames[self.rows], step.prediction.tags[self.rows]
         return {
-            "frame consistency": weight * mse_loss(frames, target.frames),
-            "tag consistency": weight * mse_loss(tags, target.tags),
+            "frame consistency": weight * mse_loss(step.prediction.frames, target.frames),
+            "tag consistency": weight * mse_loss(step.prediction.tags, target.tags),
         }
 
     def after_update(self, model: nn.Module, index: int) -> None:

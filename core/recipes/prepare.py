@@ -9,7 +9,7 @@ from core.labels.table import Label
 from core.recipes.config import EventsConfig, load_config
 from core.workspace.corrections import edit_count
 from core.workspace.datasets import Dataset
-from core.workspace.history import dataset_runs, new_run
+from core.workspace.history import done_runs, new_run
 from core.workspace.layers import prediction_layers, stacked_labels
 from core.workspace.runs import Run, Status
 
@@ -78,5 +78,5 @@ def learnable_classes(dataset: Dataset, targets: Sequence[Label]) -> tuple[list[
 
 def usual_steps(dataset: Dataset) -> int:
     """As many as the last run, so that a student can be compared with its teacher."""
-    runs = [run for run in dataset_runs(dataset) if run.status().state == "done"]
+    runs = done_runs(dataset)
     return runs[0].status().steps if runs else load_config().steps

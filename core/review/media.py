@@ -1,6 +1,7 @@
 """A clip as the browser hears and sees it."""
 
 import io
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,7 @@ def sound(samples: np.ndarray, rate: int) -> bytes:
     return file.getvalue()
 
 
+@cache
 def spectrum(rate: int) -> MelSpectrum:
     rate = playback_rate(rate)
     return MelSpectrum(rate, window=1024 if rate <= 24_000 else 2048, hop=rate // 125, bands=160)

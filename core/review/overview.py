@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from core.workspace.corrections import edit_count
 from core.workspace.datasets import Dataset
-from core.workspace.history import dataset_runs
+from core.workspace.history import dataset_runs, done_runs
 
 
 class NextStep(NamedTuple):
@@ -14,15 +14,14 @@ class NextStep(NamedTuple):
 
 
 def next_step(dataset: Dataset) -> NextStep:
-    runs, corrections = dataset_runs(dataset), edit_count(dataset)
-    done = [run.read("manifest") for run in runs if run.status().state == "done"]
-    if any(run.status().active for run in runs):
+    done, corrections = done_runs(dataset), edit_count(dataset)
+    if any(run.status().active for run in dataset_runs(dataset)):
         return NextStep("train", "Watch it learn", "A model is training. You may close this tab.")
     if not dataset.classes():
         return NextStep("review", "Mark some sounds", "These recordings have no labels yet.")
     if not done:
         return NextStep("train", "Train a teacher", "A teacher will label your recordings.")
-    if corrections != done[0]["corrections"]:
+    if corrections != done[0].read("manifest")["corrections"]:
         return NextStep("train", "Train a student", "No model has learnt your latest corrections.")
     if not corrections:
         return NextStep("review", "Review its labels", "The teacher is ready. Correct it by ear.")

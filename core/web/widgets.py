@@ -12,7 +12,7 @@ from core.errors import EarmarkError, in_words
 from core.progress import Progress, counted
 from core.web.paths import APP_FOLDER
 from core.workspace.datasets import Dataset, all_datasets
-from core.workspace.history import dataset_runs
+from core.workspace.history import done_runs
 from core.workspace.runs import Run
 from core.workspace.store import Workspace
 
@@ -100,7 +100,7 @@ def describe(run: Run) -> str:
 
 def finished_runs(dataset: Dataset) -> list[Run]:
     """Newest first. With none, the page ends by saying what to do."""
-    runs = [run for run in dataset_runs(dataset) if run.status().state == "done"]
+    runs = done_runs(dataset)
     return runs or empty_state("No run on this dataset has finished yet.", "train", "Go to Train")
 
 

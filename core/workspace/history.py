@@ -24,6 +24,11 @@ def dataset_runs(dataset: Dataset) -> list[Run]:
     return [run for run in runs_in(dataset.workspace.runs_folder) if run.name in names]
 
 
+def done_runs(dataset: Dataset) -> list[Run]:
+    """Newest first."""
+    return [run for run in dataset_runs(dataset) if run.status().state == "done"]
+
+
 def open_run(workspace: Workspace, name: str) -> Run:
     """The run with this name, or the run folder at this path."""
     for folder in (workspace.runs_folder / name, Path(name)):

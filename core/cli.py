@@ -21,9 +21,15 @@ from core.workspace.store import Workspace
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 train = typer.Typer(no_args_is_help=True, help="Train a model, and wait for it.")
 cli.add_typer(train, name="train")
+study = typer.Typer(no_args_is_help=True, help="Train a grid of models, and compare them.")
+cli.add_typer(study, name="study")
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Data = Annotated[str, Option(help="The dataset's name.")]
+Preset = Annotated[str, Option(help="fast, or paper for the published sizes.")]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a preset's value.")
+]
 Out = Annotated[Path, Option(help="The label file to write.")]
 
 
@@ -81,24 +87,75 @@ def import_(
     show(result, report.summary, as_json)
 
 
+def overrides(settings: list[str] | None, seed: int | None) -> dict[str, str]:
+    from core.recipes.config import parse_settings
+
+    return parse_settings(settings or []) | ({} if seed is None else {"seed": str(seed)})
+
+
 @train.command()
 def events(
     data: Data,
-    preset: str = "fast",
-    settings: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a preset's value.")
-    ] = None,
+    preset: Preset = "fast",
+    settings: Settings = None,
     seed: int | None = None,
     as_json: Json = False,
 ) -> None:
     """Train a sound event detector, and label the unlabelled recordings with it."""
-    from core.recipes.config import load_config, parse_settings
+    from core.recipes.config import load_config
     from core.recipes.prepare import prepare_run
 
-    overrides = parse_settings(settings or []) | ({} if seed is None else {"seed": str(seed)})
-    run = prepare_run(open_dataset(Workspace(), data), load_config(preset, overrides))
+    config = load_config(preset, overrides(settings, seed))
+    run = prepare_run(open_dataset(Workspace(), data), config)
     queue.submit(run)
     follow(run, as_json)
+
+
+@train.command()
+def tagger(
+    data: Data,
+    preset: Preset = "fast",
+    settings: Settings = None,
+    seed: int | None = None,
+    as_json: Json = False,
+) -> None:
+    """Tag the unlabelled clips, with --set model=yamnet or resnet18: what sounds, but not when."""
+    from core.recipes.config import tagger_config
+    from core.recipes.prepare import prepare_tagger
+
+    config = tagger_config(preset, overrides(settings, seed))
+    run = prepare_tagger(open_dataset(Workspace(), data), config)
+    queue.submit(run)
+    follow(run, as_json)
+
+
+@study.command("domain-gap")
+def domain_gap(
+    data: Data,
+    seeds: Annotated[int, Option(help="How many times to train each cell.")] = 1,
+    preset: Preset = "fast",
+    settings: Settings = None,
+    out: Annotated[
+        list[Path] | None, Option(help="Write the table (.csv, .tex) or the maps (.pdf, .png).")
+    ] = None,
+    kind: Annotated[Literal["tsne", "umap"], Option("--map", help="For the maps.")] = "tsne",
+    colour: Annotated[Literal["domain", "class", "error"], Option(help="For the maps.")] = "domain",
+    as_json: Json = False,
+) -> None:
+    """Compare none, ICT, SCT and SCMT, each without and with ADA.
+
+    The same command goes on with a stopped study, and adds any cells that it lacks. A list, as in
+    --set strategy=ict,ict+sct or --set model=crnn,fp-crnn, chooses the rows.
+    """
+    from core.jobs.studies import launch_study
+    from core.recipes.publishing import check_suffix
+    from core.terminal_study import report_study
+
+    for file in out or []:
+        check_suffix(file)
+    dataset = open_dataset(Workspace(), data)
+    grid = launch_study(dataset, preset, overrides(settings, None), seeds)
+    report_study(dataset, grid, out or [], kind, colour, as_json)
 
 
 @cli.command()

@@ -9,7 +9,7 @@ from typing import Any
 from core.errors import EarmarkError
 from core.jobs import queue
 from core.progress import Progress, counted, duration
-from core.workspace.runs import Run
+from core.workspace.runs import Run, Status
 
 MOST_SKIPPED_SHOWN = 20
 
@@ -45,23 +45,28 @@ def progress_bar() -> Iterator[Progress]:
         )
 
 
-def follow(run: Run, as_json: bool) -> None:
-    """Wait for a run and print its result. Ctrl+C cancels it."""
-    manifest = run.read("manifest")
-    print(f"Queued {run.name} on {manifest['dataset']}.", file=sys.stderr)
+def wait_for(run: Run) -> Status:
+    """Show a run's progress, and its tagger's before it, until it is done. Ctrl+C cancels it."""
+    print(f"Queued {run.name} on {run.read('manifest')['dataset']}.", file=sys.stderr)
     try:
         with progress_bar() as progress:
-            status = queue.wait(run, lambda now: progress(now.doing, int(now.fraction * 999), 1000))
+            for job in filter(None, (run.awaited, run)):
+                queue.wait(job, lambda now: progress(now.doing, int(now.fraction * 999), 1000))
     except KeyboardInterrupt:
         queue.cancel(run)
-        status = run.status()
+    status = run.status()
     if status.state == "failed":
         raise EarmarkError(f"{run.name} failed: {status.error}")
     if status.state != "done":
         raise EarmarkError(
             f"{run.name} was {status.state}; `earmark jobs resume {run.name}` goes on."
         )
-    results = run.read("results")
+    return status
+
+
+def follow(run: Run, as_json: bool) -> None:
+    """Wait for a run and print its result."""
+    status, manifest, results = wait_for(run), run.read("manifest"), run.read("results")
     scored = counted(results["validated"], "validation recording")
     text = (
         f"{run.name} took {duration(status.seconds)}, labelled "

@@ -1,48 +1,86 @@
 import streamlit as st
 
-from core.web.figures import domain_map, show
-from core.web.widgets import describe, empty_state, finished_runs, page, plain, required_dataset
+from core.audio.clips import Clip
+from core.recipes.projection import COLOURINGS, MAPS, mapped_runs, panels
+from core.recipes.terms import GAP_SCORES, METHOD_MEANINGS, SCORES
+from core.web.figures import show
+from core.web.jobs import run_card, wait_for_umap
+from core.web.listening import Sound, listen
+from core.web.maps import map_grid
+from core.web.study_tables import class_gaps, comparison_tables, exports
+from core.web.widgets import choice, describe, empty_state, required_dataset
+from core.workspace.history import dataset_runs
 
 st.title("Domain gap")
 dataset = required_dataset()
-run = st.columns(2)[0].selectbox("Run", finished_runs(dataset), format_func=describe)
-points, metrics = run.read("map"), run.read("results")["metrics"]
-if not points:
-    empty_state("A map needs five or more training clips.", "data", "Import more recordings")
+sources = {
+    run.name: run
+    for run in dataset_runs(dataset)
+    if run.recipe == "study" or (run.recipe == "events" and run.is_done)
+}
+if not sources:
+    empty_state("No detector or study on this dataset has finished yet.", "train", "Go to Train")
 
-left, right = st.columns([3, 1], gap="medium")
-with left:
-    chosen = show(domain_map(points), key=f"map {run.name}", on_select="rerun").selection.points
-    st.caption(
-        f"A t-SNE map of {len(points):,} training clips: those that the model hears alike lie "
-        "close together. Click one to hear it." + " The audio is simulated." * dataset.simulated
+controls = st.container(horizontal=True, vertical_alignment="bottom")
+with controls:
+    name = st.selectbox("Study or run", sources, format_func=lambda x: describe(sources[x]))
+source, runs = sources[name], mapped_runs(sources[name])
+if not source.is_done:
+    run_card(source)
+if not runs:
+    if source.is_done:
+        empty_state("A map needs five or more clips.", "data", "Import more recordings")
+    st.info("Each map appears here as soon as its cell has finished.")
+    st.stop()
+
+configs = {run: run.read("config") for run in runs}
+with controls:
+    model = choice("Model", sorted({x["model"] for x in configs.values()})[::-1], str.upper)
+    of_model = [run for run in runs if configs[run]["model"] == model]
+    seed = choice("Seed", sorted({configs[run]["seed"] for run in of_model}), str)
+    kind = choice("Map", list(MAPS), MAPS.__getitem__)
+    colouring = choice("Colour by", COLOURINGS, str.capitalize)
+if kind == "umap":
+    wait_for_umap(source)
+shown = panels([run for run in of_model if configs[run]["seed"] == seed], kind)
+
+# Kept apart from the chart's own selection, which is lost whenever the figure changes.
+selection = f"clips of {name}"
+
+
+def select() -> None:
+    points = st.session_state["maps"].selection.points
+    st.session_state[selection] = sorted({x["customdata"] for x in points if "customdata" in x})
+
+
+chosen = st.session_state.get(selection, [])
+figure = map_grid(shown, colouring, dataset.classes(), chosen)
+show(figure, "maps", ["lasso2d", "select2d", "zoom2d"], on_select=select)
+st.caption(
+    f"The same {len(shown[0].points):,} clips in each map: those that a model hears alike lie "
+    "close together. Circles are real, and triangles synthetic. Click one, or draw round some, to "
+    "hear them." + " The audio is simulated." * dataset.simulated
+)
+if chosen:
+    points = [shown[0].points[index] for index in chosen]
+    sounds = [
+        Sound(
+            Clip(x["timeline"], x["onset"], x["offset"]),
+            ", ".join([x["domain"], *(x["true"] or [])]),
+        )
+        for x in points
+    ]
+    listen(dataset, sounds, key=str(hash(tuple(chosen))), columns=3)
+
+if "silhouette" not in runs[0].read("results")["metrics"]:
+    st.info(
+        "There is no gap to measure without both real and synthetic clips. Audio in a subfolder "
+        "named synthetic is imported as synthetic."
     )
-with right:
-    if "silhouette" in metrics:
-        st.metric("Silhouette on the map", f"{metrics['silhouette']:.2f}")
-        st.metric("Silhouette before projection", f"{metrics['silhouette_raw']:.2f}")
-        st.caption(
-            "Near 0, real and synthetic clips are mixed. Near 1, the model holds them apart, so "
-            "what it learns from one helps less with the other. A score near 0 does not prove "
-            "that there is no gap: clips cluster by their sounds first."
-        )
-    else:
-        st.info(
-            "There is no gap to measure without both real and synthetic clips. Audio in a "
-            "subfolder named synthetic is imported as synthetic."
-        )
-    if chosen:
-        from core.review.clips import clip_at
-        from core.review.media import clip_samples, sound
-
-        point = points[chosen[0]["customdata"]]
-        path, onset = point["path"], point["onset"]
-        recording = dataset.recording(path)
-        clip = clip_at(recording, onset)
-        st.caption(plain(path))
-        samples = clip_samples(dataset.root, clip, recording.rate)
-        st.audio(sound(samples, recording.rate), autoplay=True)
-        link = {"dataset": dataset.name, "file": path, "at": f"{clip.onset:.0f}"}
-        st.page_link(
-            page("review"), label="Open in Review", icon=":material/hearing:", query_params=link
-        )
+with st.expander("What the methods and the three measures are"):
+    st.write(METHOD_MEANINGS)
+    st.write("\n".join(f"- **{SCORES[key].title}.** {SCORES[key].meaning}" for key in GAP_SCORES))
+if source.recipe == "study":
+    comparison_tables(dataset, runs)
+class_gaps(of_model)
+exports(dataset, runs, shown, colouring)

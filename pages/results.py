@@ -1,26 +1,25 @@
+import pandas as pd
 import streamlit as st
 
+from core.colours import RUNS
 from core.progress import counted
-from core.web.figures import class_bars, confusion_matrix, show
-from core.web.widgets import describe, empty_state, finished_runs, required_dataset
-
-SCORES = {
-    "event_f1": (
-        "Event F1",
-        "An event is right if its class is, it starts within 0.2 s of the true one, and it ends "
-        "within 0.2 s or a fifth of its length. The mean over classes.",
-    ),
-    "segment_f1": ("Segment F1", "Whether each class sounds in each second. Edges matter little."),
-    "intersection_f1": ("Intersection F1", "An event is right if half of it overlaps a true one."),
-}
+from core.recipes.rescoring import results_of
+from core.recipes.terms import GAP_SCORES, SCORES
+from core.web.figures import show
+from core.web.results import confusion_panel, decoding_sliders
+from core.web.score_figures import class_bars, curves, precision_recall, psd_roc
+from core.web.widgets import choice, describe, empty_state, required_dataset, score_table
+from core.workspace.history import comparable_runs
 
 st.title("Results")
 dataset = required_dataset()
-runs = finished_runs(dataset)
-left, right = st.columns(2)
-run = left.selectbox("Run", runs, format_func=describe)
-results = run.read("results")
-if not results["validated"]:
+runs = {run.name: run for run in comparable_runs(dataset)}
+if not runs:
+    empty_state("No run on this dataset has finished yet.", "train", "Go to Train")
+left, right = st.columns([2, 3])
+run = runs[left.selectbox("Run", runs, format_func=lambda name: describe(runs[name]))]
+own = run.read("results")
+if not own["validated"]:
     empty_state(
         f"{run.name} has no score, since that takes recordings that no run learns from. Put some "
         "new ones into a subfolder named validation, import the folder again with a label file "
@@ -29,30 +28,57 @@ if not results["validated"]:
         "Go to Data",
     )
 # Only runs that were scored against the very same truth can be compared.
-others = [x for x in runs if x != run and x.read("results")["truth"] == results["truth"]]
-others.sort(key=lambda other: other.name != run.read("manifest")["teacher"])
-other = right.selectbox(
-    "Compared with", others, format_func=describe, placeholder="No other run", disabled=not others
+others = [x for x in runs if x != run.name and runs[x].read("results")["truth"] == own["truth"]]
+alike = [name for name in others if runs[name].recipe == run.recipe]
+alike.sort(key=lambda name: name != run.read("manifest")["teacher"])
+compared = right.multiselect(
+    "Compared with",
+    others,
+    alike[:1],
+    max_selections=len(RUNS) - 1,
+    placeholder="Choose runs" if others else "No other run was scored against the same truth",
 )
-shown = {each.name: each.read("results") for each in (run, other) if each}
+shown = [run, *(runs[name] for name in compared)]
 
-for column, (key, (title, meaning)) in zip(st.columns(3), SCORES.items(), strict=True):
-    score = results["metrics"][key]
-    gain = f"{100 * (score - shown[other.name]['metrics'][key]):+.1f} points" if other else None
-    column.metric(title, f"{score:.1%}", gain, help=meaning)
-st.caption(
-    f"Scored on {counted(results['validated'], 'validation recording')} that no run learns from."
-    + " The audio is simulated." * dataset.simulated
-)
+headline = st.container()
+decoding = decoding_sliders(shown)
+results = {each.name: results_of(each, decoding) for each in shown}
+metrics = [each["metrics"] for each in results.values()]
+keys = [key for key in SCORES if key not in GAP_SCORES and any(key in x for x in metrics)]
+with headline:
+    own_keys = [key for key in keys if key in metrics[0]]
+    for column, key in zip(st.columns(7), own_keys, strict=False):
+        score, value = SCORES[key], metrics[0][key]
+        gain = score.text(value - metrics[1][key], "+") if compared and key in metrics[1] else None
+        column.metric(
+            score.title, score.text(value) + "%" * score.in_percent, gain, help=score.meaning
+        )
+    st.caption(
+        f"Scored on {counted(own['validated'], 'validation recording')} that no run learns from."
+        + " The audio is simulated." * dataset.simulated
+    )
+if compared:
+    rows = [
+        {SCORES[k].heading: SCORES[k].text(x[k]) if k in x else "" for k in keys} for x in metrics
+    ]
+    score_table(pd.DataFrame(rows, list(results)).reset_index(names="Run"))
 
 left, right = st.columns([2, 3], gap="medium")
 with left:
-    st.subheader("Event F1 per class", anchor=False)
-    show(class_bars({name: each["classes"] for name, each in shown.items()}), key="classes")
+    st.subheader("Per class", anchor=False)
+    per_class = [key for key in keys if any(key in x["classes"] for x in results.values())]
+    key = st.selectbox("Score", per_class, format_func=lambda key: SCORES[key].title)
+    show(class_bars(results, key, SCORES[key].title), key="classes")
 with right:
-    st.subheader("Confusion matrix", anchor=False)
-    show(confusion_matrix(results["confusion"], list(results["classes"])), key="confusion")
-    st.caption(
-        "Events are paired by their edges, as for event F1. One whose edges are off counts as "
-        "missed and as spurious."
-    )
+    confusion_panel(dataset, shown, decoding)
+
+if swept := curves(results):
+    left, right = st.columns(2, gap="medium")
+    with left:
+        st.subheader("PSD-ROC", anchor=False, help="PSDS is the area under this curve.")
+        scenario = choice("Scenario", ["psds1", "psds2"], str.upper)
+        show(psd_roc(results, scenario), key="roc")
+    with right:
+        st.subheader("Precision and recall", anchor=False, help=SCORES["intersection_f1"].meaning)
+        name = st.selectbox("Class", list(swept[0][2]["precision_recall"]))
+        show(precision_recall(results, name), key="precision")

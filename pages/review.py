@@ -9,10 +9,20 @@ heading, left, right = st.columns([2, 1, 1], vertical_alignment="bottom")
 heading.title("Review")
 dataset = required_dataset()
 layers, clips = prediction_layers(dataset), queues(dataset)
+owner, selected = st.session_state.get("selected clips", (None, []))
+if owner == dataset.id:
+    clips["Selected"] = selected
 if not clips:
     empty_state("All these recordings are set aside for scoring.", "data", "Import more")
 
 wanted, start = find_clip(clips, st.query_params.get("file"), st.query_params.get("at", "0"))
+if st.query_params.get("queue") in clips:
+    wanted = st.query_params["queue"]
 queue = left.selectbox("Clips", list(clips), index=list(clips).index(wanted))
 layer = right.selectbox("Pseudo-labels from", layers, placeholder="No run yet", disabled=not layers)
 editor(dataset, queue, clips[queue], layer, start)
+if queue == "Selected" and any(dataset.recording(x.timeline).split != "train" for x in selected):
+    st.info(
+        "Validation clips show their imported truth. Your corrections of them are kept and "
+        "exported, but no run learns from them, and scores stay those of the imported truth."
+    )

@@ -14,6 +14,7 @@ from core.workspace.store import Workspace
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 expect.set_options(timeout=30_000)
+HUB_CACHE = os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
 
 
 @pytest.fixture(scope="session")
@@ -23,6 +24,13 @@ def shared():
         assert not os.environ.get("CI"), "CI must have the reference data"
         pytest.skip("the reference data is not beside the checkout, in ../shared")
     return folder
+
+
+@pytest.fixture
+def models(shared, monkeypatch):
+    """YAMNet from the reference data. ResNet18 is fetched, into a cache that outlives the test."""
+    monkeypatch.setenv("EARMARK_MODELS", str(shared / "models"))
+    monkeypatch.setenv("HF_HOME", HUB_CACHE)
 
 
 @pytest.fixture(autouse=True)

@@ -4,14 +4,18 @@ import socket
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import soundfile
 
+from core.jobs.worker import run_recipe
 from core.labels.dcase import write_events, write_tags
 from core.labels.table import Label
-from core.recipes.config import load_config
+from core.progress import silent
+from core.recipes.config import TaggerConfig, load_config
+from core.recipes.prepare import prepare_run, prepare_tagger
 
 REPOSITORY = Path(__file__).parents[1]
 EARMARK = str(Path(sys.executable).with_name("earmark"))
@@ -22,6 +26,22 @@ TINY = {"steps": 20, "batch_size": 8, "channels": "8,16,16", "width": 16, "devic
 
 def tiny(**settings):
     return load_config("fast", TINY | settings)
+
+
+def options(settings):
+    return [f"--set={key}={value}" for key, value in settings.items()]
+
+
+def trained(dataset, config):
+    """In this process, which is quicker than by a worker."""
+    run = (prepare_tagger if isinstance(config, TaggerConfig) else prepare_run)(dataset, config)
+    run_recipe(run, silent)
+    run.set_status(replace(run.status(), state="done"))
+    return run
+
+
+def weights(run):
+    return (run.folder / "model.safetensors").read_bytes()
 
 
 def write_tones(path, events=(), seconds=10, rate=RATE, seed=0):

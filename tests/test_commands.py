@@ -2,7 +2,7 @@ import hashlib
 import json
 
 import pytest
-from helpers import TINY, command, earmark
+from helpers import TINY, command, earmark, options
 
 from core.labels.dcase import read_table
 
@@ -19,8 +19,7 @@ def test_the_loop_by_commands_which_never_touches_the_audio(corpus, tmp_path):
     assert imported["skipped"] == []
 
     settings = TINY | {"steps": 150, "learning_rate": 0.02, "teacher_decay": 0.9}
-    options = [f"--set={key}={value}" for key, value in settings.items()]
-    trained = earmark("train", "events", "--data", "tones", "--seed", 3, *options)
+    trained = earmark("train", "events", "--data", "tones", "--seed", 3, *options(settings))
     predicted = earmark("predict", trained["run"], corpus / "audio/validation", "--out", out)
     assert (predicted["events"], predicted["seconds"]) == (len(read_table(out).labels), 60)
     scores = earmark("score", corpus / "metadata/validation/validation.tsv", out)
@@ -42,6 +41,10 @@ def test_the_loop_by_commands_which_never_touches_the_audio(corpus, tmp_path):
         ("train events --data tones --set pseudo_labels=run-9", "run-9"),
         ("train events --data tones --set steps", "KEY=VALUE"),
         ("train events --data tones --preset slow", "slow"),
+        ("train events --data tones --set strategy=mixup", "strategy=mixup"),
+        ("train tagger --data tones --set model=crnn", "model=crnn"),
+        ("study domain-gap --data tones --seeds 0", "seeds"),
+        ("study domain-gap --data tones --out table.docx", "table.docx"),
         ("score missing.tsv other.tsv", "missing.tsv"),
         ("export --data tones --out precious.wav", "precious.wav"),
         ("train events", "--data"),

@@ -2,17 +2,20 @@ import json
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import events_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 from core.evaluation.confusion import confusion
-from core.evaluation.decoding import Decoder
-from core.evaluation.domain_gap import silhouette
+from core.evaluation.decoding import Decoder, stretches
+from core.evaluation.domain_gap import compact, probe, silhouette
 from core.evaluation.metrics import event_counts, event_table, f1_scores, segment_counts
 from core.evaluation.pairs import overlaps
-from core.evaluation.psds import SCENARIOS, psds
+from core.evaluation.psds import psds
+from core.evaluation.sweep import from_operating_points, from_scores
+from core.evaluation.tagging import tag_counts
 from core.labels.table import Label
 from core.recipes.scoring import score_files
 
@@ -92,7 +95,43 @@ def test_psds_is_the_area_under_the_staircase():
     # Half the events with no false alarm, and all of them from 40 false alarms an hour on.
     truth = table((0, 1, "A"), (2, 3, "A"))
     estimates = [table((0, 1, "A")), table((0, 1, "A"), (2, 3, "A"), (5, 6, "A"))]
-    assert psds(truth, estimates, 1 / 40, SCENARIOS["psds1"]) == pytest.approx(0.5 * 0.4 + 0.6)
+    scores, curves = psds(truth, lambda name: from_operating_points(estimates), 1 / 40)
+    assert scores["psds1"] == pytest.approx(0.5 * 0.4 + 0.6)
+    assert curves["psds1"][39:41] == [0.5, 1]
+    assert {*curves["precision_recall"]["A"]["precision"]} == {1, 0.6667}
+
+
+recordings = st.lists(st.lists(st.integers(0, 5), min_size=1, max_size=40), min_size=1, max_size=3)
+
+
+@given(recordings, events)
+def test_psds_from_frame_scores_is_psds_from_every_threshold(scores, true):
+    """The true events overlap each other as they please."""
+    frames = {number: np.array(values) / 5 for number, values in enumerate(scores)}
+    estimates = [
+        pd.DataFrame(
+            [
+                (number, first / 8, end / 8)
+                for number, values in frames.items()
+                for first, end in stretches(values >= threshold / 5)
+            ],
+            columns=["timeline", "onset", "offset"],
+            dtype=float,
+        )
+        for threshold in range(6)
+    ]
+    truth = table(*true).assign(timeline=0)
+    exact = psds(truth, lambda name: from_scores(frames, [9] * 3, 1 / 8), 0.1)
+    assert exact == psds(truth, lambda name: from_operating_points(estimates), 0.1)
+
+
+def test_tagging_by_hand():
+    present = {"a": True, "b": False, "c": True, "d": False}
+    truth = [Label(file, 0, 1, "A", value) for file, value in present.items()]
+    scores = {"a": [0.9], "b": [0.8], "c": [0.4], "d": [0.1]}
+    counts = tag_counts([*truth, Label("a", 0, 1, "Unknown")], scores, ["A"])
+    assert counts.f1.to_dict() == {"A": 0.5, "Unknown": 0}
+    assert counts.average_precision.tolist() == pytest.approx([(1 + 2 / 3) / 2, 0])
 
 
 def test_scores_match_the_official_tools_on_desed(shared, tmp_path):
@@ -114,6 +153,19 @@ def test_the_silhouette_by_hand():
     # The outer points have a = 1 and b = 4.5, the inner ones a = 1 and b = 3.5.
     points, is_real = np.array([[0], [1], [4], [5]]), np.array([0, 0, 1, 1])
     assert silhouette(points, is_real) == pytest.approx((3.5 / 4.5 + 2.5 / 3.5) / 2)
+
+
+def test_a_probe_finds_a_gap_that_the_silhouette_does_not_and_none_where_there_is_none():
+    embeddings, is_real = np.random.default_rng(0).normal(size=(400, 30)), np.arange(400) < 200
+    names = list(map(str, range(400)))
+    assert (probe(embeddings, is_real, names) == is_real).mean() < 0.58
+    embeddings[:, 0] = 0.1 * is_real
+    assert (probe(embeddings, is_real, names) == is_real).all()
+    assert abs(silhouette(embeddings, is_real)) < 0.01
+    wide = embeddings[::20]
+    assert silhouette(compact(wide), is_real[::20]) == pytest.approx(
+        silhouette(wide, is_real[::20]), abs=1e-6
+    )
 
 
 def decode(seconds, median_share=0, **scores):

@@ -91,3 +91,15 @@ def test_an_event_that_is_confirmed_in_part_is_exported_whole():
         [[dog(8, 10)], [dog(8, 13, kind="predictions"), dog(13, 15, kind="predictions")]]
     )
     assert events_of(rejoined(stacked)) == [(8, 13, "Dog"), (13, 15, "Dog")]
+
+
+def test_a_tag_on_one_clip_says_nothing_of_the_next():
+    guesses = [
+        dog(0, 10, False, kind="predictions", is_tag=True),
+        dog(10, 20, kind="predictions", is_tag=True),
+    ]
+    stacked = stack([[dog(0, 10, is_tag=True)], guesses])
+    assert [(x.onset, x.present, x.kind) for x in stacked] == [
+        (0, True, "corrections"),
+        (10, True, "predictions"),
+    ]

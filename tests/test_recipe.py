@@ -1,15 +1,13 @@
 import shutil
-from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import events_of, tiny, write_tones
+from helpers import events_of, tiny, trained, weights, write_tones
 
 from core.audio.cache import cached_features
 from core.datasets.importing import import_dataset
 from core.errors import EarmarkError
 from core.labels.dcase import read_table
-from core.progress import silent
 from core.recipes.config import load_config
 from core.recipes.detector import Detector
 from core.recipes.events import run_events
@@ -24,19 +22,8 @@ UNLABELLED = "audio/train/unlabel_in_domain/unlabel_in_domain_00.wav"
 LEARNS = {"steps": 200, "learning_rate": 0.02, "teacher_decay": 0.9}
 
 
-def trained(dataset, **settings):
-    run = prepare_run(dataset, tiny(**settings))
-    run_events(run, silent)
-    run.set_status(replace(run.status(), state="done"))
-    return run
-
-
-def weights(run):
-    return (run.folder / "model.safetensors").read_bytes()
-
-
 def test_a_teacher_learns_labels_and_hears_long_audio_without_seams(dataset, tmp_path):
-    run = trained(dataset, **LEARNS)
+    run = trained(dataset, tiny(**LEARNS))
     assert run.read("results")["metrics"]["event_f1"] > 0.9
     assert prediction_layers(dataset) == [run.name]
     assert [x[2] for x in events_of(stacked_labels(dataset, run.name, UNLABELLED))] == [
@@ -58,7 +45,7 @@ def test_a_teacher_learns_labels_and_hears_long_audio_without_seams(dataset, tmp
 
 
 def test_a_student_learns_from_pseudo_labels_with_corrections_on_top(dataset, tmp_path):
-    teacher = trained(dataset, **LEARNS)
+    teacher = trained(dataset, tiny(**LEARNS))
     append_edit(dataset, Edit("reject", UNLABELLED, 0, 10, [Mark("Low", 0, 5, False)]), "me")
     append_edit(dataset, Edit("draw", UNLABELLED, 0, 10, [Mark("Low", 9, 10, True)]), "me")
     student = prepare_run(dataset, tiny(pseudo_labels=teacher.name))
@@ -84,15 +71,15 @@ def test_nothing_about_evaluation_data_changes_what_is_learnt(dataset, workspace
     clip = "audio/validation/validation_00.wav", 0, 10
     append_edit(other, Edit("draw", *clip, [Mark("Low", 0, 9, True)]), "me")
 
-    runs = [trained(each) for each in (dataset, other)]
+    runs = [trained(each, tiny()) for each in (dataset, other)]
     students = [
-        trained(d, pseudo_labels=r.name) for d, r in zip((dataset, other), runs, strict=True)
+        trained(d, tiny(pseudo_labels=r.name)) for d, r in zip((dataset, other), runs, strict=True)
     ]
     assert weights(runs[0]) == weights(runs[1])
     assert weights(students[0]) == weights(students[1])
-    assert weights(trained(dataset, seed=1)) != weights(runs[0])
+    assert weights(trained(dataset, tiny(seed=1))) != weights(runs[0])
     assert all(x.kind == "truth" for x in runs[1].read_labels("truth"))
-    assert runs[1].read("results")["classes"]["Owl"]["f1"] == 0
+    assert runs[1].read("results")["classes"]["event_f1"]["Owl"] == 0
     assert runs[0].read("results")["truth"] != runs[1].read("results")["truth"]
 
 
@@ -106,15 +93,15 @@ def test_a_resumed_run_ends_with_the_same_weights(dataset, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         run_events(run, stop_halfway)
     run_events(run, lambda stage, done, total: stage == "Training" and steps.append(done))
-    assert steps == [0, 20]
-    assert weights(run) == weights(trained(dataset))
+    assert steps == [0, 13, 20]
+    assert weights(run) == weights(trained(dataset, tiny()))
 
 
 def test_a_recording_that_vanishes_is_named_and_the_run_goes_on(workspace, corpus, tmp_path):
     root = shutil.copytree(corpus, tmp_path / "copy")
     import_dataset(workspace, root, "copy")
     (root / UNLABELLED).unlink()
-    results = trained(open_dataset(workspace, "copy")).read("results")
+    results = trained(open_dataset(workspace, "copy"), tiny()).read("results")
     assert results["skipped"] == [{"file": UNLABELLED, "reason": "the file is missing"}]
 
 
@@ -123,12 +110,12 @@ def test_corrections_alone_train_a_model_on_one_short_file(workspace, tmp_path):
     dataset = open_dataset(workspace, "one")
     marks = [Mark("Owl", 0, 3, False), Mark("Owl", 1, 2, True)]
     append_edit(dataset, Edit("finish", "a.wav", 0, 3, marks), "me")
-    assert trained(dataset).read("results")["validated"] == 0
+    assert trained(dataset, tiny()).read("results")["validated"] == 0
 
 
 def test_a_loss_that_turns_nan_stops_the_run(dataset):
     with pytest.raises(EarmarkError, match="NaN at step 10"):
-        trained(dataset, learning_rate=1e30)
+        trained(dataset, tiny(learning_rate=1e30))
 
 
 def test_a_recording_scores_the_same_alone_and_among_others(tmp_path):
@@ -137,9 +124,9 @@ def test_a_recording_scores_the_same_alone_and_among_others(tmp_path):
         cached_features(write_tones(tmp_path / f"{n}.wav", seconds=n), detector.spectrum, tmp_path)
         for n in (2, 26, 10)
     ]
-    together = list(detector.scores(features))
+    together = [frames for frames, _ in detector.scores(features)]
     assert [len(scores) for scores in together] == [25, 325, 125]
-    np.testing.assert_allclose(next(detector.scores(features[2:])), together[2], atol=1e-3)
+    np.testing.assert_allclose(next(detector.scores(features[2:]))[0], together[2], atol=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ export function bindControls(editor, root) {
   const [input, slider, select] = ["[type=text]", "[type=range]", "select"].map(
     (selector) => root.querySelector(selector),
   );
+  const numbered = (digit) => editor.classes[(+digit + 9) % 10];
   root.addEventListener("keydown", (event) => {
     event.stopPropagation(); // or Streamlit takes R and C for its own shortcuts
     const key = event.key.toLowerCase();
@@ -37,7 +38,10 @@ export function bindControls(editor, root) {
     if (command) {
       event.preventDefault();
       if (!event.repeat || REPEATING.includes(command)) editor[command]();
-    } else if (!control && /^\d$/.test(key)) editor.relabel(editor.classes[(+key + 9) % 10]);
+    } else if (!control && /^\d$/.test(key)) editor.relabel(numbered(key));
+    else if (!control && event.shiftKey && !event.repeat && /^Digit/.test(event.code)) {
+      editor.toggleTag(numbered(event.code.at(-1)));
+    }
   });
   for (const button of root.querySelectorAll("button")) {
     button.addEventListener("click", () => {
@@ -63,9 +67,10 @@ function describeSelection({ selected, content, classes, clips }) {
   if (!content) return "";
   if (!classes.length) return "Add a class below, then drag along its lane where you hear it.";
   if (selected) {
-    const { name, onset, offset, kind, score } = selected;
+    const { name, onset, offset, kind, score, is_tag } = selected;
     const source = SOURCES[kind] ?? `the model's${score ? `, score ${score.toFixed(2)}` : ""}`;
-    return `${name}, ${onset.toFixed(2)} to ${offset.toFixed(2)} s (${source})`;
+    const when = is_tag ? "somewhere in this clip" : `${onset.toFixed(2)} to ${offset.toFixed(2)} s`;
+    return `${name}, ${when} (${source})`;
   }
   if (clips.every((clip) => clip.finished)) return "All these clips are done. Train a student next.";
   return content.events.length

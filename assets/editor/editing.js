@@ -1,9 +1,11 @@
 // What each stroke does to a clip's events, and the marks that say so to the server.
-// Pure functions: nothing here draws or fetches.
+// A tag is handled as an event that spans the clip. Pure functions: nothing here draws or fetches.
 
 export const SHORTEST = 0.02;
 
-const present = ({ name, onset, offset }) => [name, onset, Math.max(offset, onset + 0.0005), true];
+const present = ({ name, onset, offset, is_tag = false }) => (
+  [name, onset, Math.max(offset, onset + 0.0005), true, is_tag]
+);
 const absent = (event) => present(event).with(3, false);
 const isImported = ({ kind }) => kind === "truth" || kind === "partial";
 const heard = (event) => ({ ...event, kind: "corrections", score: null });
@@ -12,9 +14,10 @@ export const inOrder = (events) => events.toSorted((a, b) => a.onset - b.onset);
 
 function replace(action, events, old, fresh) {
   const selected = fresh && heard(fresh);
+  const stays = old?.is_tag && old.name === fresh?.name;
   return {
     action,
-    marks: [old && absent(old), fresh && present(fresh)].filter(Boolean),
+    marks: [old && !stays && absent(old), fresh && present(fresh)].filter(Boolean),
     events: inOrder([...events.filter((event) => event !== old), selected].filter(Boolean)),
     selected,
   };
@@ -37,6 +40,13 @@ export const relabel = (events, event, name) => replace("relabel", events, event
 export const draw = (events, event) => replace("draw", events, null, event);
 export const resize = (events, event, fresh) => replace("resize", events, event, fresh);
 
+/** Say that a class sounds somewhere in the clip, or take that back. Its events say more already. */
+export function toggleTag(events, { onset, offset }, name) {
+  const old = events.find((event) => event.name === name);
+  if (old) return old.is_tag ? reject(events, old) : null;
+  return draw(events, { name, onset, offset, is_tag: true });
+}
+
 function gaps(clip, name, events) {
   const found = [];
   let onset = clip.onset;
@@ -48,12 +58,16 @@ function gaps(clip, name, events) {
   return found;
 }
 
-/** The events shown are right, and the rest of the clip holds none of these classes. */
-export function finish(events, clip, classes) {
+/** The events and tags shown are right, and the rest of the clip holds none of these classes. */
+export function finish(shown, clip, classes) {
+  const timed = new Set(shown.filter((event) => !event.is_tag).map((event) => event.name));
+  const events = shown.filter((event) => !event.is_tag || !timed.has(event.name));
+  const is_tag = events.length > 0 && !timed.size;
   // Imported events are left as given, with their overlaps and their parts in other clips.
   const imported = events.filter(isImported);
   const confirmed = events.filter((event) => !isImported(event));
-  const empty = classes.flatMap((name) => gaps(clip, name, imported));
+  const kept = events.filter((event) => isImported(event) || event.is_tag);
+  const empty = classes.flatMap((name) => gaps(clip, name, kept)).map((gap) => ({ ...gap, is_tag }));
   return {
     action: "finish",
     marks: [...empty.map(absent), ...confirmed.map(present)],

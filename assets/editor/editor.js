@@ -23,7 +23,7 @@ export class Editor {
   }
 
   configure(data) {
-    const identity = JSON.stringify([data.store, data.layer, data.queue, data.clips.length]);
+    const identity = JSON.stringify([data.store, data.layer, data.queue, data.clips.length, data.clips[0][0]]);
     if (identity === this.identity) return requestAnimationFrame(() => this.paint());
     Object.assign(this, { identity, history: [], palette: data.palette, classes: data.classes });
     this.clips = data.clips.map(([timeline, onset, offset, finished]) => (
@@ -157,6 +157,10 @@ export class Editor {
 
   relabel(name) {
     if (name && this.selected) this.commit(editing.relabel(this.content.events, this.selected, name));
+  }
+
+  toggleTag(name) {
+    if (name && this.content) this.commit(editing.toggleTag(this.content.events, this.clip, name));
   }
 
   finish() {

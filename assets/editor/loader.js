@@ -40,8 +40,7 @@ export class Loader {
     // The server's answer would lack the edits that are still on their way.
     await this.outbox.sent;
     const { labels, ticks } = await (await this.get("labels", clip)).json();
-    const tags = labels.filter((label) => label.is_tag).map((label) => label.name);
-    return { events: labels.filter((label) => !label.is_tag), tags, ticks };
+    return { events: labels, ticks };
   }
 
   async fetchClip(clip) {

@@ -10,9 +10,9 @@ function under(editor, x, y) {
   const lane = view.lane(y);
   // On the spectrogram, where events lie over each other, the selected one comes first.
   const events = editor.content.events
-    .filter((event) => lane === undefined || event.name === lane)
+    .filter((event) => (lane === undefined ? !event.is_tag : event.name === lane))
     .sort((a, b) => (b === selected) - (a === selected));
-  for (const event of events) {
+  for (const event of events.filter(({ is_tag }) => !is_tag)) {
     const [toOnset, toOffset] = [event.onset, event.offset].map((t) => Math.abs(view.x(t) - x));
     if (Math.min(toOnset, toOffset) <= GRIP) {
       return { lane, event, edge: toOnset < toOffset ? "onset" : "offset" };
@@ -56,6 +56,7 @@ export function followPointer(editor, canvas) {
     editor.press = null;
     if (!press) return;
     if (press.moved) editor.commit(press.change);
+    else if (press.lane && editor.view.isOverNames(press.x)) editor.toggleTag(press.lane);
     else if (press.event) editor.select(press.event);
     else editor.playFrom(editor.view.time(press.x));
   });

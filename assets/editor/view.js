@@ -34,9 +34,13 @@ export class View {
     return this.lanes[Math.floor((y - PICTURE - AXIS) / LANE)];
   }
 
+  isOverNames(x) {
+    return x < GUTTER - 8;
+  }
+
   draw({ clip, content, events, selected, classes, brush, palette, playhead }) {
     const { context, canvas } = this;
-    const used = new Set([brush, ...(content?.tags ?? []), ...events.map((event) => event.name)]);
+    const used = new Set([brush, ...events.map((event) => event.name)]);
     this.lanes = classes.length > MOST_LANES ? classes.filter((name) => used.has(name)) : classes;
     this.clip = clip;
     this.width = canvas.clientWidth;
@@ -54,9 +58,7 @@ export class View {
 
     context.drawImage(content.picture, GUTTER, 0, this.width - GUTTER, PICTURE);
     this.drawAxes(content.ticks);
-    this.lanes.forEach((name, row) => {
-      this.drawLane(name, row, classes.indexOf(name), content.tags.includes(name));
-    });
+    this.lanes.forEach((name, row) => this.drawLane(name, row, classes.indexOf(name)));
     for (const event of events) this.drawEvent(event, event === selected);
     if (playhead > 0) {
       const x = this.x(clip.onset + playhead);
@@ -85,14 +87,13 @@ export class View {
     }
   }
 
-  drawLane(name, row, index, tagged) {
+  drawLane(name, row, index) {
     const top = PICTURE + AXIS + row * LANE;
     const middle = top + LANE / 2;
     this.fill(this.ink, 0.06, GUTTER, top + 1, this.width - GUTTER, LANE - 2);
     this.fill(this.colour(name), 1, 13, top + 5, 10, 10);
     if (index < 10) this.text((index + 1) % 10, 0, middle, "left", 0.6);
     this.text(name.length > 26 ? `${name.slice(0, 25)}…` : name, 28, middle, "left", 1, GUTTER - 32);
-    if (tagged) this.text("tagged: somewhere in here", this.width - 6, middle, "right", 0.6);
   }
 
   drawEvent(event, isSelected) {
@@ -101,12 +102,15 @@ export class View {
     const width = Math.max(2, this.x(event.offset) - left);
     const top = PICTURE + AXIS + this.lanes.indexOf(event.name) * LANE + 2;
     const isGuess = event.kind === "predictions";
-    this.fill(this.colour(event.name), isGuess ? 0.3 : 1, left, top, width, LANE - 4);
+    const strength = (isGuess ? 0.3 : 1) * (event.is_tag ? 0.35 : 1);
+    this.fill(this.colour(event.name), strength, left, top, width, LANE - 4);
+    if (event.is_tag) this.text("tag: somewhere in here", left + 6, top + LANE / 2 - 2, "left", 0.8);
     context.globalAlpha = 1;
     context.lineWidth = isSelected ? 2 : 1.5;
     context.strokeStyle = isSelected ? this.ink : this.colour(event.name);
     context.setLineDash(isGuess ? [4, 3] : []);
     context.strokeRect(left, top, width, LANE - 4);
+    if (event.is_tag) return;
     context.strokeStyle = isSelected ? "#fff" : this.colour(event.name);
     context.lineWidth = isSelected ? 2 : 1;
     context.strokeRect(left, 1, width, PICTURE - 2);

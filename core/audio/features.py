@@ -6,6 +6,8 @@ from itertools import chain
 import numpy as np
 from scipy import fft, sparse
 
+TIME_STRIDE = 4  # hops to each frame that a network scores
+
 
 def hertz_to_mel(hertz: np.ndarray) -> np.ndarray:
     """Slaney's scale: linear below 1 kHz, logarithmic above."""
@@ -19,12 +21,17 @@ def mel_to_hertz(mel: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class MelSpectrum:
-    """Mel power, not its logarithm, so that augmentation can add two sounds."""
+    """Mel power, not its logarithm, so that augmentation can add two sounds.
+
+    With `magnitude` it is the DCASE baseline's: the bands sum the magnitudes of a Hamming window,
+    and are squared afterwards.
+    """
 
     rate: int
     window: int
     hop: int
     bands: int
+    magnitude: bool = False
 
     @cached_property
     def edges(self) -> np.ndarray:
@@ -39,13 +46,14 @@ class MelSpectrum:
 
     def stream(self, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         """Blocks of (frames, bands). Frame k is centred on the k-th hop of samples."""
-        taper = np.hanning(self.window + 1)[:-1].astype(np.float32)
+        shape, inner, outer = (np.hamming, 1, 2) if self.magnitude else (np.hanning, 2, 1)
+        taper = shape(self.window + 1)[:-1].astype(np.float32)
         margin = (self.window - self.hop) // 2
         pending = np.zeros(margin, np.float32)
         for block in chain(blocks, [np.zeros(self.window - margin - 1, np.float32)]):
             pending = np.concatenate([pending, block])
             if len(pending) >= self.window:
                 frames = np.lib.stride_tricks.sliding_window_view(pending, self.window)[:: self.hop]
-                power = np.abs(fft.rfft(frames * taper)) ** 2
-                yield np.ascontiguousarray((self.filters @ power.T).T, np.float32)
+                bins = np.abs(fft.rfft(frames * taper)) ** inner
+                yield np.ascontiguousarray((self.filters @ bins.T).T ** outer, np.float32)
                 pending = pending[len(frames) * self.hop :]

@@ -44,34 +44,50 @@ class Decoder:
     dip_share: float
     absent_threshold: float
     reach: int
+    median_frames: int = 0  # one length for all classes, in place of `median_share`
+
+    def smoothed(self, scores: np.ndarray, name: str) -> np.ndarray:
+        size = int(self.median_share * self.lengths[name] / self.frame_seconds)
+        size = self.median_frames or min(max(size, SHORTEST_MEDIAN), LONGEST_MEDIAN)
+        return median_filter(scores, size // 2 * 2 + 1, mode="nearest")
 
     def labels(self, timeline: str, scores: np.ndarray, seconds: Seconds) -> list[Label]:
         """The events in scores of (frames, classes), and the stretches that the model is sure of.
 
         What is neither gets no row, so that a student learns nothing from the teacher's doubts.
         """
-        labels = []
-        for (name, length), column in zip(self.lengths.items(), scores.T, strict=True):
-            size = int(self.median_share * length / self.frame_seconds) // 2 * 2 + 1
-            size = min(max(size, SHORTEST_MEDIAN), LONGEST_MEDIAN)
-            for first, end, score in self.spans(median_filter(column, size, mode="nearest")):
-                times = (min(round(x * self.frame_seconds, 6), seconds) for x in (first, end))
-                onset, offset = times
-                if offset > onset:
-                    span = timeline, onset, offset, name
-                    labels.append(Label(*span, score is not None, score=score, kind="predictions"))
+        labels = self.events(timeline, scores, seconds)
+        for name, column in zip(self.lengths, scores.T, strict=True):
+            for first, end in self.sure_stretches(self.smoothed(column, name)):
+                labels += self.label(timeline, name, first, end, seconds, None)
         return labels
 
-    def spans(self, scores: np.ndarray) -> Iterator[tuple[int, int, float | None]]:
-        """One class's events with their best score, then its sure stretches with None."""
+    def events(self, timeline: str, scores: np.ndarray, seconds: Seconds) -> list[Label]:
+        events, names = [], list(self.lengths)
+        for index in np.flatnonzero(scores.max(axis=0) > self.peak_threshold):
+            column = self.smoothed(scores[:, index], names[index])
+            for first, end in self.event_stretches(column):
+                score = round(float(column[first:end].max()), 4)
+                events += self.label(timeline, names[index], first, end, seconds, score)
+        return events
+
+    def event_stretches(self, scores: np.ndarray) -> Iterator[tuple[int, int]]:
+        for first, end in stretches(scores > self.threshold):
+            if (run := scores[first:end]).max() > self.peak_threshold:
+                peaks = np.minimum(*(np.maximum.accumulate(run[::way])[::way] for way in (1, -1)))
+                yield from stretches(run >= self.dip_share * peaks, first)
+
+    def sure_stretches(self, scores: np.ndarray) -> Iterator[tuple[int, int]]:
         nearby = maximum_filter1d(scores, 2 * self.reach + 1, mode="nearest")
         sure = (nearby < self.absent_threshold) | (nearby > self.peak_threshold)
         for first, end in stretches(scores > self.threshold):
-            run = scores[first:end]
-            sure[first:end] = believed = run.max() > self.peak_threshold
-            if believed:
-                peaks = np.minimum(*(np.maximum.accumulate(run[::way])[::way] for way in (1, -1)))
-                for onset, offset in stretches(run >= self.dip_share * peaks, first):
-                    yield onset, offset, round(float(scores[onset:offset].max()), 4)
-        for first, end in stretches(sure):
-            yield first, end, None
+            sure[first:end] = scores[first:end].max() > self.peak_threshold
+        return stretches(sure)
+
+    def label(
+        self, timeline: str, name: str, first: int, end: int, seconds: Seconds, score: float | None
+    ) -> list[Label]:
+        """An event, or without a score an absence; or nothing, past the end of the recording."""
+        onset, offset = (min(round(x * self.frame_seconds, 6), seconds) for x in (first, end))
+        label = Label(timeline, onset, offset, name, score is not None, False, score, "predictions")
+        return [label] if offset > onset else []

@@ -1,6 +1,6 @@
 """The DCASE F1 scores. Events are tables with timeline, onset, offset and name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from core.labels.table import Label
 
 COLLAR = 0.2  # seconds
 OFFSET_SHARE = 0.2  # of the true event's length
+INTERSECTION = 0.5  # the share of a detection, and of a true event, that must be covered
 
 
 def event_table(labels: Iterable[Label]) -> pd.DataFrame:
@@ -60,19 +61,15 @@ def segment_counts(truth: pd.DataFrame, estimate: pd.DataFrame) -> pd.DataFrame:
     return tally(cells(true, covered_share(true, found)), cells(true), cells(found))
 
 
-def intersect(
-    truth: pd.DataFrame, estimate: pd.DataFrame, criterion: float
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The true events that were detected, and the false detections. `truth` must be merged."""
-    passes = covered_share(estimate, truth) >= criterion
-    return truth[covered_share(truth, estimate[passes]) >= criterion], estimate[~passes]
-
-
 def intersection_counts(truth: pd.DataFrame, estimate: pd.DataFrame) -> pd.DataFrame:
     truth = merged(truth)
-    detected, false = intersect(truth, estimate, 0.5)
-    found = pd.concat([detected, false])
+    passes = covered_share(estimate, truth) >= INTERSECTION
+    detected = truth[covered_share(truth, estimate[passes]) >= INTERSECTION]
+    found = pd.concat([detected, estimate[~passes]])
     return tally(*(events.name.value_counts() for events in (detected, truth, found)))
+
+
+COUNTERS = {"event": event_counts, "segment": segment_counts, "intersection": intersection_counts}
 
 
 def macro(counts: pd.DataFrame) -> float:
@@ -83,12 +80,15 @@ def micro(counts: pd.DataFrame) -> float:
     return float(2 * counts.hits.sum() / max(1, counts.true.sum() + counts.found.sum()))
 
 
-def f1_scores(truth: pd.DataFrame, estimate: pd.DataFrame) -> dict[str, float]:
-    events, segments = event_counts(truth, estimate), segment_counts(truth, estimate)
+def summarise(counts: Mapping[str, pd.DataFrame]) -> dict[str, float]:
     return {
-        "event_f1": macro(events),
-        "event_f1_micro": micro(events),
-        "segment_f1": macro(segments),
-        "segment_f1_micro": micro(segments),
-        "intersection_f1": macro(intersection_counts(truth, estimate)),
+        "event_f1": macro(counts["event"]),
+        "event_f1_micro": micro(counts["event"]),
+        "segment_f1": macro(counts["segment"]),
+        "segment_f1_micro": micro(counts["segment"]),
+        "intersection_f1": macro(counts["intersection"]),
     }
+
+
+def f1_scores(truth: pd.DataFrame, estimate: pd.DataFrame) -> dict[str, float]:
+    return summarise({unit: count(truth, estimate) for unit, count in COUNTERS.items()})

@@ -18,7 +18,9 @@ CANCEL_SECONDS = 10
 
 
 def submit(run: Run) -> None:
-    """Start the run's worker. It outlives this process, and its terminal."""
+    """Start the run's worker, after its tagger's. It outlives this process, and its terminal."""
+    if (tagger := run.awaited) and not tagger.is_done and not tagger.has_worker():
+        submit(tagger)
     run.cancel_request.unlink(missing_ok=True)
     status = run.status()
     run.set_status(replace(status, state="queued", stage="", error="", queued_at=time.time()))
@@ -35,7 +37,7 @@ def submit(run: Run) -> None:
         )
 
 
-def wait(run: Run, watch: Callable[[Status], None] = lambda status: None) -> Status:
+def wait(run: Run, watch: Callable[[Status], object] = lambda status: None) -> Status:
     while (status := run.status()).active:
         watch(status)
         time.sleep(0.2)
@@ -46,6 +48,8 @@ def cancel(run: Run) -> None:
     if not (status := run.status()).active:
         raise EarmarkError(f"{run.name} cannot be cancelled: its state is {status.state}.")
     run.cancel_request.touch()
+    if (tagger := run.awaited) and tagger.status().active:
+        cancel(tagger)
     deadline = time.monotonic() + CANCEL_SECONDS
     while (run.status().active or run.has_worker()) and time.monotonic() < deadline:
         time.sleep(0.1)

@@ -15,33 +15,28 @@ def stack(layers: Iterable[list[Label]]) -> list[Label]:
     """Flatten layers, given from the top down: each speaks only where all above are silent."""
     taken: dict[tuple[str, str], Intervals] = defaultdict(Intervals)
     heard: dict[tuple[str, str], Intervals] = defaultdict(Intervals)
-    tagged: set[tuple[str, str]] = set()
+    tagged: dict[tuple[str, str], Intervals] = defaultdict(Intervals)
     result: list[Label] = []
     for layer in layers:
         for label in layer:
             key = label.timeline, label.name
-            # A tag overrules lower tags and a model's "absent", but leaves events to say when.
-            if (
-                key in tagged
-                and (label.is_tag or label.kind == "predictions")
-                and not label.is_event
-            ):
-                continue
-            for piece in uncovered(label, taken.get(key)):
+            pieces = uncovered(label, taken.get(key))
+            # A tag overrules lower tags and "absent", but leaves events, and truth, to say when.
+            if not label.is_event and (label.is_tag or label.kind not in ("truth", "partial")):
+                pieces = [rest for piece in pieces for rest in uncovered(piece, tagged.get(key))]
+            for piece in pieces:
                 if piece.kind == "corrections" and piece.is_event:
                     heard[key].add(piece.onset, piece.offset)
                 else:
                     result.append(piece)
         for label in layer:
-            if label.present and label.is_tag:
-                tagged.add((label.timeline, label.name))
-            else:
-                taken[label.timeline, label.name].add(label.onset, label.offset)
+            spans = tagged if label.present and label.is_tag else taken
+            spans[label.timeline, label.name].add(label.onset, label.offset)
     # Corrections that touch are one event, even if they were made in two clips.
     return result + [
         Label(timeline, onset, offset, name, kind="corrections")
-        for (timeline, name), spans in heard.items()
-        for onset, offset in spans
+        for (timeline, name), events in heard.items()
+        for onset, offset in events
     ]
 
 

@@ -1,40 +1,57 @@
-"""The settings of an event detection run. Their values are in presets/."""
+"""The settings of runs. Their values are in presets/."""
 
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError
 
+from core.audio.features import TIME_STRIDE, MelSpectrum
 from core.errors import EarmarkError
 
 PRESETS = Path(__file__).parent / "presets"
+METHODS = ("ict", "ict-cross", "sct", "scmt")
+TAGGERS = ("resnet18", "yamnet")
+
+
+def strategy_name(typed: str) -> str:
+    """Methods joined by +, in one order."""
+    parts = {part.strip() for part in typed.lower().split("+")} - {"none"}
+    if parts - {*METHODS} or parts >= {*METHODS[:2]} or parts >= {*METHODS[2:]}:
+        raise ValueError("it should be none, or ict or ict-cross, or sct or scmt, or as in ict+sct")
+    return "+".join(method for method in METHODS if method in parts) or "none"
+
+
+def tagger_name(typed: str) -> str:
+    return typed.lower() if typed.lower() in (*TAGGERS, "none") else typed
+
+
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0)]
 Sizes = Annotated[
     list[PositiveInt], BeforeValidator(lambda v: v.split(",") if isinstance(v, str) else v)
 ]
+AnyCase = BeforeValidator(lambda typed: str(typed).lower())
 
 
-class EventsConfig(BaseModel):
+class Config(BaseModel):
+    """What every run has."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    preset: str
     seed: int = Field(ge=0, lt=2**32)
     device: Literal["auto", "cpu", "cuda"]
     threads: int = Field(ge=0, le=1024)
-    pseudo_labels: str
 
     rate: int = Field(ge=4000, le=384_000)
     window: int = Field(ge=64, le=65_536)
     hop: int = Field(ge=16)
     bands: int = Field(ge=8, le=512)
+    magnitude: bool
+    noise_floor: bool
     clip_seconds: float = Field(ge=1, le=120)
-
-    model: Literal["crnn"]
-    strategy: Literal["none"]
-    channels: Sizes = Field(min_length=2)
-    width: PositiveInt
 
     steps: PositiveInt
     batch_size: int = Field(ge=4, le=1024)
@@ -42,24 +59,85 @@ class EventsConfig(BaseModel):
     timed_share: float = Field(gt=0)
     tagged_share: float = Field(gt=0)
     unlabelled_share: float = Field(gt=0)
-    learning_rate: float = Field(gt=0)
-    weight_decay: Weight
-    frame_weight: Weight
-    tag_weight: Weight
-    consistency_weight: Weight
-    ramp_up: float = Field(gt=0, le=1)
-    teacher_decay: Fraction
 
+    schedule: Literal["one-cycle", "ramp"]
+    learning_rate: float = Field(gt=0)
+    ramp_up: float = Field(gt=0, le=1)
+    rate_drop: Fraction
+    weight_decay: Weight
+    gradient_clip: Weight
+
+    roll: bool
     mix_chance: Fraction
     room_chance: Fraction
     filter_db: Weight
     band_shift: int = Field(ge=0)
+    teacher_noise: Weight
 
+    @property
+    def spectrum(self) -> MelSpectrum:
+        return MelSpectrum(self.rate, self.window, self.hop, self.bands, self.magnitude)
+
+    @property
+    def frame_seconds(self) -> float:
+        return TIME_STRIDE * self.hop / self.rate
+
+    @property
+    def clip_frames(self) -> int:
+        return max(4, round(self.clip_seconds / self.frame_seconds))
+
+
+class TaggerConfig(Config):
+    model: Annotated[Literal["resnet18", "yamnet"], AnyCase]
+    fresh_stem: bool
+
+
+class EventsConfig(Config):
+    pseudo_labels: Annotated[str, BeforeValidator(tagger_name)]
+    side_by_side: int = Field(ge=1, le=256)
+
+    model: Annotated[Literal["crnn", "fp-crnn"], AnyCase]
+    blocks: Literal["strided", "gated"]
+    channels: Sizes = Field(min_length=2)
+    width: PositiveInt
+    layers: int = Field(ge=1, le=8)
+    dropout: float = Field(ge=0, lt=1)
+    silence: bool
+
+    frame_weight: Weight
+    tag_weight: Weight
+    crossed_labels: bool
+    consistency_weight: Weight
+    teacher_decay: Fraction
+    strategy: Annotated[str, BeforeValidator(strategy_name)]
+    ict_labelled: bool
+    shift_frames: int = Field(ge=0)
+    shift_bands: int = Field(ge=0)
+    ada: bool
+    ada_weight: Weight
+    stage_one: float = Field(ge=0, lt=1)
+    held_out_share: float = Field(ge=0, le=0.5)
+
+    median_frames: int = Field(ge=0, le=999)
     median_share: Fraction
     dip_share: Fraction
     threshold: Fraction
     peak_threshold: Fraction
     absent_threshold: Fraction
+
+    gap_clips: int = Field(ge=5, le=5000)
+    gap_frames: Literal["mean", "all"]
+
+    @property
+    def methods(self) -> list[str]:
+        return self.strategy.split("+")
+
+    @property
+    def stage_one_steps(self) -> int:
+        return int(self.stage_one * self.steps)
+
+
+SomeConfig = TypeVar("SomeConfig", bound=Config)
 
 
 def preset_names() -> list[str]:
@@ -74,19 +152,36 @@ def parse_settings(settings: Iterable[str]) -> dict[str, str]:
     return {key.strip(): value.strip() for key, _, value in pairs}
 
 
-def load_config(preset: str = "fast", settings: Mapping[str, Any] | None = None) -> EventsConfig:
+def build(
+    kind: type[SomeConfig], preset: str, table: str, settings: Mapping[str, Any] | None
+) -> SomeConfig:
+    """Settings, over one of the preset's tables, over the rest of the preset."""
     if preset not in preset_names():
         raise EarmarkError(f"There is no preset {preset}; there is {', '.join(preset_names())}.")
     values = tomllib.loads((PRESETS / f"{preset}.toml").read_text(encoding="utf-8"))
+    own = {key: value for key, value in values.items() if key in kind.model_fields}
     try:
-        config = EventsConfig(**{**values, **(settings or {})})
+        config = kind(**{**own, **values.get(table, {}), **(settings or {}), "preset": preset})
     except ValidationError as error:
         problem = error.errors()[0]
         key = problem["loc"][0]
         if problem["type"] == "extra_forbidden":
-            known = ", ".join(EventsConfig.model_fields)
+            known = ", ".join(kind.model_fields)
             raise EarmarkError(f"There is no setting {key}; there are {known}.") from error
-        raise EarmarkError(f"{key}={problem['input']}: {problem['msg']}.") from error
+        cause = problem["msg"].removeprefix("Value error, ")
+        raise EarmarkError(f"{key}={problem['input']}: {cause}.") from error
     if config.hop > config.window:
         raise EarmarkError(f"hop={config.hop} is longer than window={config.window}.")
     return config
+
+
+def load_config(preset: str = "fast", settings: Mapping[str, Any] | None = None) -> EventsConfig:
+    return build(EventsConfig, preset, "", settings)
+
+
+def tagger_config(preset: str = "fast", settings: Mapping[str, Any] | None = None) -> TaggerConfig:
+    return build(TaggerConfig, preset, "tagger", settings)
+
+
+def study_config(preset: str = "fast", settings: Mapping[str, Any] | None = None) -> EventsConfig:
+    return build(EventsConfig, preset, "study", settings)

@@ -1,7 +1,7 @@
 """A network together with the features that it hears and the way its scores become events."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -10,85 +10,89 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from core.audio.cache import CachedFeatures
-from core.audio.features import MelSpectrum
+from core.audio.features import TIME_STRIDE
 from core.errors import EarmarkError
-from core.evaluation.decoding import Decoder
 from core.labels.table import Seconds
-from core.models.crnn import CRNN, TIME_STRIDE, Prediction
+from core.models.crnn import Prediction, Shape, build_network
 from core.models.levels import Levels
-from core.recipes.config import EventsConfig
+from core.recipes.config import Config, EventsConfig
+from core.recipes.outputs import WEIGHTS, decoder_for
 from core.training.device import mixed_precision
 from core.workspace.runs import Run
 
 WINDOWS_AT_ONCE = 32
-WEIGHTS = "model.safetensors"
+Window = tuple[CachedFeatures, int]  # a recording, and the first of the network's frames
 
 
-class Detector(nn.Module):
-    def __init__(self, config: EventsConfig, lengths: Mapping[str, Seconds]) -> None:
-        """`lengths` has the classes, in order, each with the typical length of its events."""
+class Listener(nn.Module):
+    """Any network that hears clips of mel levels."""
+
+    def __init__(self, config: Config, classes: Iterable[str], network: nn.Module) -> None:
         super().__init__()
-        self.classes = list(lengths)
-        self.spectrum = MelSpectrum(config.rate, config.window, config.hop, config.bands)
-        self.frame_seconds = TIME_STRIDE * config.hop / config.rate
-        self.clip_frames = max(2, round(config.clip_seconds / self.frame_seconds))
-        self.decoder = Decoder(
-            lengths,
-            self.frame_seconds,
-            config.median_share,
-            config.threshold,
-            config.peak_threshold,
-            config.dip_share,
-            config.absent_threshold,
-            reach=self.clip_frames // 2,
-        )
-        self.levels = Levels(config.bands)
-        self.network = CRNN(
-            len(lengths), Levels.PLANES, config.bands, config.channels, config.width
-        )
+        self.classes = list(classes)
+        self.spectrum = config.spectrum
+        self.frame_seconds = config.frame_seconds
+        self.clip_frames = config.clip_frames
+        self.levels = Levels(config.bands, config.noise_floor)
+        self.network = network
 
-    def forward(self, power: Tensor) -> Prediction:
-        levels = self.levels(power)
-        with mixed_precision(power.device):
+    def forward(self, levels: Tensor) -> Prediction:
+        with mixed_precision(levels.device):
             return self.network(levels)
 
     @torch.no_grad()
-    def hear(self, windows: Sequence[tuple[CachedFeatures, int]]) -> Prediction:
-        """The prediction for clips, each given by its recording and its first frame."""
-        length = self.clip_frames * TIME_STRIDE
-        power = np.stack(
-            [features.read(first * TIME_STRIDE, length) for features, first in windows]
+    def hear(self, windows: Iterable[Window]) -> Iterator[tuple[np.ndarray, ...]]:
+        """The frame scores, tag scores and hidden frames of each window."""
+        length, waiting = self.clip_frames * TIME_STRIDE, iter(windows)
+        while some := list(islice(waiting, WINDOWS_AT_ONCE)):
+            power = np.stack([each.read(first * TIME_STRIDE, length) for each, first in some])
+            levels = self.levels(torch.from_numpy(power).to(self.levels.mean.device))
+            yield from zip(*(part.cpu().numpy() for part in self.eval()(levels)), strict=True)
+
+
+class Detector(Listener):
+    def __init__(self, config: EventsConfig, lengths: Mapping[str, Seconds]) -> None:
+        """`lengths` has the classes, in order, each with the typical length of its events."""
+        shape = Shape(
+            classes=len(lengths),
+            planes=1 + config.noise_floor,
+            gated=config.blocks == "gated",
+            **config.model_dump(
+                include={"bands", "channels", "width", "layers", "dropout", "silence"}
+            ),
         )
-        return self.eval()(torch.from_numpy(power).to(self.levels.mean.device))
+        super().__init__(config, lengths, build_network(config.model, shape))
+        self.decoder = decoder_for(config, lengths)
 
-    def scores(self, recordings: Sequence[CachedFeatures]) -> Iterator[np.ndarray]:
-        """Scores of (frames, classes) for each recording, of any length.
+    def scores(self, recordings: Sequence[CachedFeatures]) -> Iterator[tuple[np.ndarray, ...]]:
+        """Scores of (frames, classes) and of (classes,) for each recording, of any length.
 
-        Windows overlap by half and fade into each other, so there are no seams.
+        Windows overlap by half and fade into each other, so there are no seams. A tag's score is
+        the best of any window.
         """
         size = self.clip_frames
         fade = np.bartlett(size + 2)[1:-1, None].astype(np.float32)
         lengths = [math.ceil(features.frames / TIME_STRIDE) for features in recordings]
         starts = [[*range(0, n - size, size // 2), max(0, n - size)] for n in lengths]
-        heard = self.window_scores(
+        heard = self.hear(
             (features, first)
             for features, firsts in zip(recordings, starts, strict=True)
             for first in firsts
         )
         for length, firsts in zip(lengths, starts, strict=True):
             total = np.zeros((max(length, size), len(self.classes)), np.float32)
-            weight = np.zeros((len(total), 1), np.float32)
+            weight, best = np.zeros((len(total), 1), np.float32), np.zeros_like(total[0])
             for first in firsts:
-                total[first : first + size] += fade * next(heard)
+                frames, tags, _ = next(heard)
+                total[first : first + size] += fade * frames
                 weight[first : first + size] += fade
-            yield (total / weight)[:length]
-
-    def window_scores(self, windows: Iterator[tuple[CachedFeatures, int]]) -> Iterator[np.ndarray]:
-        while some := list(islice(windows, WINDOWS_AT_ONCE)):
-            yield from self.hear(some).frames.cpu().numpy()
+                best = np.maximum(best, tags)
+            yield (total / weight)[:length], best
 
 
 def load_detector(run: Run) -> Detector:
+    if run.recipe != "events":
+        raise EarmarkError(f"{run.name} is a {run.recipe}; name a run that detects timed events.")
     if (state := run.status().state) != "done":
         raise EarmarkError(f"{run.name} has no model: its state is {state}.")
     detector = Detector(EventsConfig(**run.read("config")), run.read("manifest")["classes"])

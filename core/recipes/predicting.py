@@ -55,9 +55,9 @@ def predict(
                 skipped.append({"file": name, "reason": error.reason})
             if sum(seconds[x] for x in waiting) < SECONDS_AT_ONCE and index + 1 < len(files):
                 continue
-            for heard, scores in zip(waiting, detector.scores([*waiting.values()]), strict=True):
-                labels = detector.decoder.labels(heard, scores, seconds[heard])
-                events += [label for label in labels if label.present]
+            scores = detector.scores(list(waiting.values()))
+            for heard, (frames, _) in zip(waiting, scores, strict=True):
+                events += detector.decoder.events(heard, frames, seconds[heard])
             while waiting:
                 Path(waiting.popitem()[1].path).unlink()
     if not seconds:

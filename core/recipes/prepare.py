@@ -2,55 +2,114 @@
 
 import time
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
+from core.audio.recording import Recording
 from core.errors import EarmarkError
 from core.evaluation.decoding import typical_lengths
 from core.labels.table import Label
-from core.recipes.config import EventsConfig, load_config
+from core.recipes.config import (
+    TAGGERS,
+    Config,
+    EventsConfig,
+    TaggerConfig,
+    load_config,
+    tagger_config,
+)
 from core.workspace.corrections import edit_count
 from core.workspace.datasets import Dataset
 from core.workspace.history import done_runs, new_run
 from core.workspace.layers import prediction_layers, stacked_labels
 from core.workspace.runs import Run, Status
 
+FORMAT = 2
+# What a tagger takes over from the run that it is launched for.
+INHERITED = {"seed", "device", "threads", "rate", "window", "hop", "bands"}
 
-def prepare_run(dataset: Dataset, config: EventsConfig) -> Run:
+
+class Material(NamedTuple):
+    recordings: list[Recording]
+    targets: list[Label]
+    truth: list[Label]
+    manifest: dict[str, Any]
+
+
+def gather(dataset: Dataset, pseudo_labels: str = "none") -> Material:
     if not dataset.root.is_dir():
         raise EarmarkError(
             f"{dataset.root} is missing; if it has moved, import it again as {dataset.name}."
         )
     recordings = dataset.recordings()
     split = {recording.path: recording.split for recording in recordings}
-    teacher = None if config.pseudo_labels.lower() == "none" else config.pseudo_labels
+    teacher = None if pseudo_labels in (*TAGGERS, "none") else pseudo_labels
     corrections = edit_count(dataset)
     # This line is what keeps evaluation data, and corrections of it, out of training.
     targets = [x for x in stacked_labels(dataset, teacher) if split[x.timeline] == "train"]
     imported = stacked_labels(dataset, corrected=False)
-    truth = [x for x in imported if split[x.timeline] == "validation"]
     classes, notes = learnable_classes(dataset, targets)
-
-    run = new_run(dataset)
-    run.write("config", config.model_dump())
-    run.write("recordings", [x._asdict() for x in recordings if x.split != "test"])
-    run.write_labels("targets", [label for label in targets if label.name in classes])
-    run.write_labels("truth", truth)
-    run.write(
-        "manifest",
-        {
-            "format": 1,
-            "recipe": "events",
-            "dataset": dataset.name,
-            "simulated": dataset.simulated,
-            "root": str(dataset.root),
-            "cache": str(dataset.workspace.cache),
-            "classes": typical_lengths(targets, classes),
-            "teacher": teacher,
-            "corrections": corrections,
-            "notes": notes,
-        },
+    manifest = {
+        "format": FORMAT,
+        "dataset": dataset.name,
+        "simulated": dataset.simulated,
+        "root": str(dataset.root),
+        "cache": str(dataset.workspace.cache),
+        "classes": typical_lengths(targets, classes),
+        "teacher": teacher,
+        "corrections": corrections,
+        "notes": notes,
+    }
+    return Material(
+        [recording for recording in recordings if recording.split != "test"],
+        [label for label in targets if label.name in classes],
+        [label for label in imported if split[label.timeline] == "validation"],
+        manifest,
     )
+
+
+def freeze(run: Run, recipe: str, config: Config, material: Material) -> Run:
+    run.write("config", config.model_dump())
+    run.write("recordings", [recording._asdict() for recording in material.recordings])
+    run.write_labels("given" if "awaits" in material.manifest else "targets", material.targets)
+    run.write_labels("truth", material.truth)
+    run.write("manifest", material.manifest | {"recipe": recipe})
     run.set_status(Status("queued", steps=config.steps, queued_at=time.time()))
     return run
+
+
+def prepare_tagger(dataset: Dataset, config: TaggerConfig, material: Material | None = None) -> Run:
+    material = material or gather(dataset)
+    return freeze(new_run(dataset), "tagger", config, material)
+
+
+def with_tagger(dataset: Dataset, config: EventsConfig, material: Material) -> Material:
+    """If the pseudo-labels are to come from a new tagger, prepare it to run first."""
+    if config.pseudo_labels not in TAGGERS:
+        return material
+    steps = min(config.steps, tagger_config(config.preset).steps)
+    settings = config.model_dump(include=INHERITED) | {
+        "model": config.pseudo_labels,
+        "steps": steps,
+    }
+    tagger = prepare_tagger(dataset, tagger_config(config.preset, settings), material)
+    links = {"teacher": tagger.name, "awaits": f"../{tagger.name}"}
+    return material._replace(manifest=material.manifest | links)
+
+
+def check_domains(dataset: Dataset, config: EventsConfig, material: Material) -> None:
+    domains = {each.domain for each in material.recordings if each.split == "train"}
+    if len(domains) < 2 and (config.ada or "ict-cross" in config.methods):
+        raise EarmarkError(
+            f"{'ADA' if config.ada else 'ict-cross'} needs both real and synthetic training clips, "
+            f"and dataset {dataset.name} has only {domains.pop()} ones; audio in a subfolder named "
+            "synthetic is imported as synthetic."
+        )
+
+
+def prepare_run(dataset: Dataset, config: EventsConfig) -> Run:
+    material = gather(dataset, config.pseudo_labels)
+    check_domains(dataset, config, material)
+    material = with_tagger(dataset, config, material)
+    return freeze(new_run(dataset), "events", config, material)
 
 
 def learnable_classes(dataset: Dataset, targets: Sequence[Label]) -> tuple[list[str], list[str]]:
@@ -76,7 +135,7 @@ def learnable_classes(dataset: Dataset, targets: Sequence[Label]) -> tuple[list[
     return classes, notes
 
 
-def usual_steps(dataset: Dataset) -> int:
-    """As many as the last run, so that a student can be compared with its teacher."""
-    runs = done_runs(dataset)
-    return runs[0].status().steps if runs else load_config().steps
+def usual_steps(dataset: Dataset, preset: str) -> int:
+    """As many as the last detector, so that a student can be compared with its teacher."""
+    configs = (run.read("config") for run in done_runs(dataset) if run.recipe == "events")
+    return next((x["steps"] for x in configs if x["preset"] == preset), load_config(preset).steps)

@@ -7,7 +7,8 @@ import pandas as pd
 
 from core.errors import EarmarkError
 from core.evaluation.metrics import event_table, f1_scores
-from core.evaluation.psds import SCENARIOS, psds
+from core.evaluation.psds import psds
+from core.evaluation.sweep import from_operating_points
 from core.files import visible_files
 from core.labels.dcase import SUFFIXES, Table, read_table
 from core.labels.matching import FileMatcher, unify_classes
@@ -59,7 +60,7 @@ def score_files(truth: Path, estimate: Path, durations: Path | None = None) -> d
     elif missing := [name for name in reference.files if name not in listed]:
         raise EarmarkError(f"PSDS needs the duration of {missing[0]}; give it in --durations.")
     else:
-        hours = sum(seconds.values()) / 3600
-        scores = {name: psds(true, estimates, hours, each) for name, each in SCENARIOS.items()}
+        found, hours = from_operating_points(estimates), sum(seconds.values()) / 3600
+        scores, _ = psds(true, lambda name: found[found.name == name], hours)
     skipped = [{"file": name, "reason": f"{why} in {truth.name}"} for name, why in refused.items()]
     return {**scores, "skipped": skipped, "notes": notes}

@@ -1,34 +1,12 @@
 """The clips that Review steps through, and what it shows on each."""
 
-import math
 from collections.abc import Mapping
-from typing import NamedTuple
 
-from core.audio.recording import Recording
+from core.audio.clips import Clip, clips_of
 from core.labels.layers import SLIVER_SECONDS
-from core.labels.table import Label, Seconds, crop
+from core.labels.table import Label, crop
 from core.workspace.datasets import Dataset
 from core.workspace.layers import stacked_labels, truth_timelines
-
-CLIP_SECONDS = 10
-SHORTEST_SECONDS = 1  # a shorter end joins the clip before it
-
-
-class Clip(NamedTuple):
-    timeline: str
-    onset: Seconds
-    offset: Seconds
-
-
-def clips_of(recording: Recording) -> list[Clip]:
-    count = max(1, math.ceil((recording.seconds - SHORTEST_SECONDS) / CLIP_SECONDS))
-    onsets = [float(index * CLIP_SECONDS) for index in range(count)]
-    spans = zip(onsets, [*onsets[1:], recording.seconds], strict=True)
-    return [Clip(recording.path, *span) for span in spans]
-
-
-def clip_at(recording: Recording, second: Seconds) -> Clip:
-    return [clip for clip in clips_of(recording) if clip.onset <= round(second)][-1]
 
 
 def queues(dataset: Dataset) -> dict[str, list[Clip]]:
@@ -47,9 +25,9 @@ def clip_labels(dataset: Dataset, clip: Clip, predictions: str | None) -> list[L
     # A little more than the clip, since corrections just outside it can make an event a sliver.
     during = clip.onset - SLIVER_SECONDS, clip.offset + SLIVER_SECONDS
     labels = stacked_labels(dataset, predictions, clip.timeline, during)
-    return sorted(
-        crop([x for x in labels if x.present], clip.onset, clip.offset), key=lambda x: x[:4]
-    )
+    present = crop([label for label in labels if label.present], clip.onset, clip.offset)
+    timed = {label.name for label in present if label.is_event}  # which leaves a tag nothing to say
+    return sorted((x for x in present if x.is_event or x.name not in timed), key=lambda x: x[:4])
 
 
 def find_clip(

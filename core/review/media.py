@@ -8,9 +8,9 @@ import numpy as np
 import soundfile
 from PIL import Image
 
+from core.audio.clips import Clip
 from core.audio.decode import excerpt
 from core.audio.features import MelSpectrum
-from core.review.clips import Clip
 
 RANGE_DB = 65
 

@@ -14,11 +14,13 @@ class NextStep(NamedTuple):
 
 
 def next_step(dataset: Dataset) -> NextStep:
-    done, corrections = done_runs(dataset), edit_count(dataset)
-    if any(run.status().active for run in dataset_runs(dataset)):
+    runs, done, corrections = dataset_runs(dataset), done_runs(dataset), edit_count(dataset)
+    if any(run.status().active for run in runs):
         return NextStep("train", "Watch it learn", "A model is training. You may close this tab.")
     if not dataset.classes():
         return NextStep("review", "Mark some sounds", "These recordings have no labels yet.")
+    if runs and runs[0].recipe == "study" and runs[0].is_done:
+        return NextStep("domain_gap", "Compare its cells", "The study has finished.")
     if not done:
         return NextStep("train", "Train a teacher", "A teacher will label your recordings.")
     if corrections != done[0].read("manifest")["corrections"]:

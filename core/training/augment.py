@@ -49,3 +49,9 @@ def colour(power: Tensor, filter_db: float, band_shift: int) -> Tensor:
     shifts = torch.randint(-band_shift, band_shift + 1, (clips, 1, 1), device=power.device)
     sources = (torch.arange(bands, device=power.device) + shifts).clamp(0, bands - 1)
     return (power * gains).gather(2, sources.expand(-1, frames, -1))
+
+
+def add_noise(power: Tensor, share: float) -> Tensor:
+    """Gaussian noise on the magnitudes, at a share of each band's root mean square."""
+    deviation = share * power.mean(1, keepdim=True).sqrt()
+    return (power.sqrt() + deviation * torch.randn_like(power)).square()

@@ -1,6 +1,7 @@
 """Clips drawn from the training recordings, with their targets."""
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,14 @@ import torch
 from torch import Tensor
 
 from core.audio.cache import CachedFeatures
+from core.audio.features import TIME_STRIDE
 from core.audio.recording import Recording
 from core.labels.frames import Targets
 from core.labels.table import Label, crop
-from core.models.crnn import TIME_STRIDE
 
 # A stream with fewer clips than this gets less than its share, or it would be learnt by heart.
 FULL_STREAM = 100
+STREAMS = ("synthetic", "timed", "tagged", "unlabelled")  # in the order of a batch's rows
 
 
 class Batch(NamedTuple):
@@ -25,6 +27,20 @@ class Batch(NamedTuple):
     tags: Tensor  # (clips, classes)
 
 
+class Rows(NamedTuple):
+    """Where in a batch each kind of clip is."""
+
+    synthetic: slice
+    timed: slice  # the synthetic clips, and real ones with events or corrections
+    tagged: slice
+    unlabelled: slice
+
+    @staticmethod
+    def of(counts: Mapping[str, int]) -> "Rows":
+        synthetic, timed, tagged, end = accumulate(counts.get(name, 0) for name in STREAMS)
+        return Rows(slice(0, synthetic), slice(0, timed), slice(timed, tagged), slice(tagged, end))
+
+
 class Clip(NamedTuple):
     features: CachedFeatures
     targets: Targets
@@ -32,18 +48,21 @@ class Clip(NamedTuple):
 
 
 def stream_of(recording: Recording, labels: Sequence[Label]) -> str:
+    if recording.domain == "synthetic":
+        return "synthetic"
     given = [label for label in labels if label.kind != "predictions"]
     if not given:
         return "unlabelled"
-    if recording.domain == "synthetic":
-        return "synthetic"
     return "tagged" if all(label.is_tag for label in given) else "timed"
 
 
 class ClipSampler:
     """Sorts clips into streams by how they are labelled, so that each batch has some of each."""
 
-    def __init__(self, classes: Sequence[str], frames: int, frame_seconds: float) -> None:
+    def __init__(
+        self, classes: Sequence[str], frames: int, frame_seconds: float, roll: bool = True
+    ) -> None:
+        self.roll = roll
         self.classes = classes
         self.frames = frames
         self.frame_seconds = frame_seconds
@@ -66,8 +85,8 @@ class ClipSampler:
     def counts(self, shares: Mapping[str, float], size: int) -> dict[str, int]:
         """How many clips of a batch each stream gets: at least one, and `size` in all."""
         weights = {
-            name: share * min(1, len(self.streams[name]) / FULL_STREAM) ** 0.5
-            for name, share in shares.items()
+            name: shares[name] * min(1, len(self.streams[name]) / FULL_STREAM) ** 0.5
+            for name in STREAMS
             if name in self.streams
         }
         counts = dict.fromkeys(weights, 1)
@@ -91,6 +110,6 @@ class ClipSampler:
         first = min(max(clip.first + int(rng.integers(-reach, reach + 1)), 0), available - count)
         power = clip.features.read(first * TIME_STRIDE, count * TIME_STRIDE)
         frames, tags = clip.targets.clip(first * self.frame_seconds, count, self.frame_seconds)
-        order = (np.arange(self.frames) + rng.integers(count)) % count
+        order = (np.arange(self.frames) + self.roll * rng.integers(count)) % count
         power = power.reshape(count, TIME_STRIDE, -1)[order].reshape(-1, power.shape[1])
         return power, frames[order], tags

@@ -37,6 +37,7 @@ def load_checkpoint(path: Path, modules: nn.Module, optimiser: torch.optim.Optim
         # The fused optimiser needs a moment to lie in memory as its parameter does.
         like = parameters[int(index)]
         state[int(index)][name] = torch.empty_like(like).copy_(value) if value.ndim else value
-    modules.load_state_dict(tensors)
+    # A first stage that is shared with a run without ADA has no discriminator yet.
+    modules.load_state_dict(modules.state_dict() | tensors)
     optimiser.load_state_dict({**optimiser.state_dict(), "state": state})
     return step

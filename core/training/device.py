@@ -11,11 +11,15 @@ def choose_device(wanted: str = "auto") -> torch.device:
     return torch.device("cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu")
 
 
+def core_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores or 1
+
+
 def use_threads(count: int = 0) -> None:
     """By default, leave one core free. PyTorch's threads wait for each other in every operation,
     so when the editor or anything else takes a core from one of them, all of them crawl."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    torch.set_num_threads(count or max(1, min(torch.get_num_threads(), (cores or 1) - 1)))
+    torch.set_num_threads(count or max(1, min(torch.get_num_threads(), core_count() - 1)))
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

@@ -1,11 +1,14 @@
 import copy
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
+from core.models.crnn import Prediction
 from core.training.objective import Objective, Step
 
 
@@ -14,29 +17,42 @@ def ramp(progress: float, length: float) -> float:
     return math.exp(-5 * (1 - min(1, progress / length)) ** 2)
 
 
-class MeanTeacher(Objective):
-    """c·r(t)·(MSE(w(x̃), w'(x)) + MSE(s(x̃), s'(x))), where ' is a moving average of the student.
+class Teacher(NamedTuple):
+    """What other objectives use of the mean teacher."""
 
-    The teacher hears the batch without the student's noise, and stays in training mode. It must
-    hear all of it: batch norm over the real clips alone makes it find events in their background.
+    hear: Callable[[Tensor], Prediction]
+    weight: Callable[[float], float]  # c, at a point of progress
+
+
+class MeanTeacher(Objective):
+    """c·(MSE(w(x), w′(x̃)) + MSE(s(x), s′(x̃))), where ′ is a moving average of the student and c
+    ramps up with r(t).
+
+    The teacher stays in training mode, so it must hear whole batches: batch norm over the real
+    clips alone makes it find events in their background.
     """
 
     def __init__(self, model: nn.Module, weight: float, ramp_up: float, decay: float) -> None:
         super().__init__()
         self.teacher = copy.deepcopy(model).requires_grad_(False)
-        self.weight = weight
-        self.ramp_up = ramp_up
         self.decay = decay
+        self.shared = Teacher(self.hear, lambda progress: weight * ramp(progress, ramp_up))
+        self.heard: dict[Tensor, Prediction] = {}  # by identity, so nothing is heard twice a step
+
+    @torch.no_grad()
+    def hear(self, levels: Tensor) -> Prediction:
+        if levels not in self.heard:
+            self.heard[levels] = self.teacher(levels)
+        return self.heard[levels]
 
     def losses(self, step: Step) -> dict[str, Tensor]:
-        with torch.no_grad():
-            target = self.teacher(step.batch.power)
-        weight = self.weight * ramp(step.progress, self.ramp_up)
+        target, weight = self.hear(step.inputs.teacher), self.shared.weight(step.progress)
         return {
             "frame consistency": weight * mse_loss(step.prediction.frames, target.frames),
             "tag consistency": weight * mse_loss(step.prediction.tags, target.tags),
         }
 
     def after_update(self, model: nn.Module, index: int) -> None:
+        self.heard.clear()
         average = get_ema_multi_avg_fn(min(1 - 1 / (index + 1), self.decay))
         average(list(self.teacher.parameters()), list(model.parameters()), None)

@@ -4,14 +4,23 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from core.models.crnn import Prediction
-from core.training.batches import Batch
+from core.training.batches import Batch, Rows
+
+
+class Inputs(NamedTuple):
+    """One batch as levels of (clips, planes, frames, bands), with each network's own noise."""
+
+    student: Tensor
+    teacher: Tensor
+    clean: Tensor
 
 
 class Step(NamedTuple):
     model: nn.Module
     batch: Batch
-    power: Tensor  # the batch as the model heard it, with its noise
-    prediction: Prediction
+    rows: Rows
+    inputs: Inputs
+    prediction: Prediction  # the model's, for `inputs.student`
     progress: float  # from 0 to 1
 
 
@@ -28,19 +37,42 @@ class Objective(nn.Module):
 def masked_bce(scores: Tensor, targets: Tensor) -> Tensor:
     """Binary cross-entropy, averaged over all cells, in which a NaN target costs nothing."""
     known = (~targets.isnan()).float()
-    return functional.binary_cross_entropy(scores.nan_to_num(), targets.nan_to_num(), weight=known)
+    total = functional.binary_cross_entropy(
+        scores.nan_to_num(), targets.nan_to_num(), weight=known, reduction="sum"
+    )
+    return total / max(1, targets.numel())
+
+
+def disagreement(student: Prediction, teacher: Prediction) -> Tensor:
+    """MSE(w, w′) + MSE(s, s′)."""
+    tags = functional.mse_loss(student.tags, teacher.tags)
+    return tags + functional.mse_loss(student.frames, teacher.frames)
 
 
 class Supervised(Objective):
-    """BCE(s(x), y) on frames and BCE(w(x), z) on clips, wherever y and z are known."""
+    """BCE(s(x), y) on timed clips and BCE(w(x), z) on the rest, wherever y and z are known.
 
-    def __init__(self, frame_weight: float, tag_weight: float) -> None:
+    With `crossed`, both cover every clip: events also give tags, and a class that a tagged clip
+    lacks is absent in all its frames.
+    """
+
+    def __init__(self, frame_weight: float, tag_weight: float, crossed: bool) -> None:
         super().__init__()
         self.frame_weight = frame_weight
         self.tag_weight = tag_weight
+        self.crossed = crossed
 
     def losses(self, step: Step) -> dict[str, Tensor]:
-        return {
-            "frames": self.frame_weight * masked_bce(step.prediction.frames, step.batch.frames),
-            "tags": self.tag_weight * masked_bce(step.prediction.tags, step.batch.tags),
-        }
+        timed, rest = step.rows.timed, slice(step.rows.timed.stop, None)
+        if self.crossed:
+            timed = rest = slice(None)
+        frames = masked_bce(step.prediction.frames[timed], step.batch.frames[timed])
+        tags = masked_bce(step.prediction.tags[rest], step.batch.tags[rest])
+        return {"frames": self.frame_weight * frames, "tags": self.tag_weight * tags}
+
+
+class Tagging(Objective):
+    """BCE(w(x), z) alone, for a network that does not say when."""
+
+    def losses(self, step: Step) -> dict[str, Tensor]:
+        return {"tags": masked_bce(step.prediction.tags, step.batch.tags)}

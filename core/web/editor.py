@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from core.review.clips import Clip
-from core.web.colours import PALETTE
+from core.audio.clips import Clip
+from core.colours import PALETTE
 from core.web.paths import ASSETS
 from core.web.routes import ASSETS_URL
 from core.workspace.corrections import finished_clips

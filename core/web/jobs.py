@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from core.errors import EarmarkError
 from core.jobs import queue
-from core.progress import duration
+from core.progress import counted, duration
+from core.recipes.terms import SCORES
 from core.web.widgets import describe, plain, sentences, skipped_table
 from core.workspace.runs import Run
 
@@ -11,21 +13,42 @@ STATE_COLOURS = {"done": "green", "running": "blue", "failed": "red", "interrupt
 
 
 def run_card(run: Run, curves: bool = False) -> None:
-    was_active = run.status().active
+    def stage() -> tuple[bool, int]:
+        return run.status().active, sum(cell.is_done for cell in run.cells())
 
-    @st.fragment(run_every=1 if was_active else None)
+    drawn_at = stage()
+
+    @st.fragment(run_every=1 if drawn_at[0] else None)
     def card() -> None:
-        if run.status().active != was_active:
+        if stage() != drawn_at:
             st.rerun()  # the rest of the page depends on it, and the timer must stop
         with st.container(border=True), sentences():
             heading(run)
             details(run)
-            if curves and (losses := run.losses()):
-                from core.web.figures import loss_curves, show
+            training = [cell for cell in run.cells() if cell.status().state == "running"]
+            for each in [run, *training] if curves else []:
+                if losses := each.losses():
+                    from core.web.figures import loss_curves, show
 
-                show(loss_curves(losses, run.status().steps), key=f"losses {run.name}")
+                    if each.is_cell:
+                        st.caption(plain(describe(each)))
+                    show(loss_curves(losses, each.status().steps), key=f"losses {each.name}")
 
     card()
+
+
+def wait_for_umap(source: Run) -> None:
+    """The job goes on if the page is left, and its maps are kept."""
+    from core.jobs.studies import launch_umap
+
+    if (job := launch_umap(source)) is None:
+        return
+    bar = st.progress(0, "Starting UMAP")
+    first = "It compiles first, which takes about half a minute."
+    status = queue.wait(job, lambda now: bar.progress(now.fraction, f"{now.doing}. {first}"))
+    bar.empty()
+    if status.state != "done":
+        raise EarmarkError(f"UMAP stopped: {status.error}")
 
 
 def heading(run: Run) -> None:
@@ -47,13 +70,17 @@ def details(run: Run) -> None:
     status = run.status()
     if status.active:
         st.progress(status.fraction, status.doing)
+    if run.recipe == "study":
+        done = f"{sum(cell.is_done for cell in run.cells())} of {counted(len(run.cells()), 'cell')}"
+        st.caption(plain(f"{done} done, in {duration(status.seconds)}. {status.error}"))
     elif status.state == "done":
         results = run.read("results")
-        score = results["metrics"].get("event_f1")
-        scored = "" if score is None else f" Event F1 {score:.1%} on the validation recordings."
-        st.caption(f"It took {duration(status.seconds)}.{scored}")
+        key = "tag_f1" if run.recipe == "tagger" else "event_f1"
+        score = results["metrics"].get(key)
+        scored = f" {SCORES[key].title} {score or 0:.1%} on the validation recordings."
+        st.caption(f"It took {duration(status.seconds)}.{scored * (score is not None)}")
         skipped_table(results["skipped"])
-    else:
+    elif not status.active:
         st.caption(plain(f"Stopped at step {status.step:,} of {status.steps:,}. {status.error}"))
     for note in run.read("manifest")["notes"]:
         st.caption(plain(note))

@@ -11,8 +11,9 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from core import __version__
+from core.audio.clips import CLIP_SECONDS, SHORTEST_SECONDS, Clip
 from core.errors import EarmarkError, in_words
-from core.review.clips import CLIP_SECONDS, SHORTEST_SECONDS, Clip, clip_labels
+from core.review.clips import clip_labels
 from core.web.paths import ASSETS
 from core.workspace.corrections import Edit, append_edit
 from core.workspace.datasets import Dataset, open_dataset

@@ -2,19 +2,24 @@
 
 import logging
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import streamlit as st
 
 from core.errors import EarmarkError, in_words
 from core.progress import Progress, counted
+from core.recipes.terms import SCORES, TAGGER_TITLES, strategy_title
 from core.web.paths import APP_FOLDER
 from core.workspace.datasets import Dataset, all_datasets
-from core.workspace.history import done_runs
 from core.workspace.runs import Run
 from core.workspace.store import Workspace
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+T = TypeVar("T")
 
 
 def plain(text: str) -> str:
@@ -91,17 +96,36 @@ def required_dataset() -> Dataset:
 
 
 def describe(run: Run) -> str:
-    manifest = run.read("manifest")
-    role = f"student of {manifest['teacher']}" if manifest["teacher"] else "teacher"
-    corrected = f", {counted(manifest['corrections'], 'correction')}"
-    steps = counted(run.read("config")["steps"], "step")
-    return f"{run.name} ({role}, {steps}{corrected if manifest['corrections'] else ''})"
+    manifest, config = run.read("manifest"), run.read("config")
+    if run.recipe == "study":
+        parts = [counted(len(run.cells()), "cell")]
+    elif run.recipe == "tagger":
+        parts = [f"{TAGGER_TITLES[config['model']]} tagger"]
+    elif run.is_cell:
+        return run.name
+    else:
+        parts = [f"student of {manifest['teacher']}" if manifest["teacher"] else "teacher"]
+        parts += [config["model"].upper()] * (config["model"] != "crnn")
+        parts += [strategy_title(config["strategy"])] * (config["strategy"] != "none")
+        parts += ["ADA"] * config["ada"]
+    parts += [counted(config["steps"], "step")] * (config["model"] != "yamnet")
+    parts += [counted(manifest["corrections"], "correction")] * bool(manifest["corrections"])
+    return f"{run.name} ({', '.join(parts)})"
 
 
-def finished_runs(dataset: Dataset) -> list[Run]:
-    """Newest first. With none, the page ends by saying what to do."""
-    runs = done_runs(dataset)
-    return runs or empty_state("No run on this dataset has finished yet.", "train", "Go to Train")
+def choice(label: str, options: Sequence[T], title: Callable[[T], str], **more: Any) -> T:
+    """One of a few options, the first by default. A single option is not asked about."""
+    if len(options) == 1:
+        return options[0]
+    return st.segmented_control(
+        label, options, default=options[0], required=True, format_func=title, **more
+    )
+
+
+def score_table(table: "pd.DataFrame") -> None:
+    """All of its rows, with each score explained in its heading."""
+    meanings = {x.heading: st.column_config.Column(help=x.meaning) for x in SCORES.values()}
+    st.dataframe(table, hide_index=True, height="content", column_config=meanings)
 
 
 def skipped_table(skipped: Sequence[Mapping[str, str]]) -> None:

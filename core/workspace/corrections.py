@@ -17,6 +17,7 @@ class Mark(NamedTuple):
     onset: Seconds
     offset: Seconds
     present: bool
+    is_tag: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def append_edit(dataset: Dataset, edit: Edit, author: str) -> None:
             raise EarmarkError("A class needs a name.")
         if not 0 <= mark.onset < mark.offset <= seconds + 0.001:
             raise EarmarkError(f"{mark.onset} to {mark.offset} s is not within {edit.timeline}.")
-    labels = [Label(edit.timeline, a, b, name, present) for name, a, b, present in edit.marks]
+    labels = [Label(edit.timeline, **mark._asdict()) for mark in edit.marks]
     with dataset.workspace.transaction() as database:
         stored = "SELECT 1 FROM edits WHERE uid = ?"
         if database.execute(stored, (edit.uid,)).fetchone():

@@ -8,25 +8,31 @@ from core.workspace.runs import Run, runs_in
 from core.workspace.store import Workspace
 
 
-def new_run(dataset: Dataset) -> Run:
+def new_run(dataset: Dataset, kind: str = "run") -> Run:
     """A folder under a name that is never given again, even if the folder is deleted."""
     with dataset.workspace.transaction() as database:
         number = database.execute("INSERT INTO runs (dataset) VALUES (?)", (dataset.id,)).lastrowid
-    folder = dataset.workspace.runs_folder / f"run-{number}"
+    folder = dataset.workspace.runs_folder / f"{kind}-{number}"
     folder.mkdir(parents=True)
     return Run(folder)
 
 
 def dataset_runs(dataset: Dataset) -> list[Run]:
     """Newest first."""
-    rows = dataset.workspace.query("SELECT 'run-' || id FROM runs WHERE dataset = ?", dataset.id)
-    names = {name for (name,) in rows}
+    rows = dataset.workspace.query("SELECT id FROM runs WHERE dataset = ?", dataset.id)
+    names = {f"{kind}-{number}" for (number,) in rows for kind in ("run", "study")}
     return [run for run in runs_in(dataset.workspace.runs_folder) if run.name in names]
 
 
 def done_runs(dataset: Dataset) -> list[Run]:
-    """Newest first."""
-    return [run for run in dataset_runs(dataset) if run.status().state == "done"]
+    """Detectors and taggers, newest first."""
+    return [run for run in dataset_runs(dataset) if run.is_done and run.recipe != "study"]
+
+
+def comparable_runs(dataset: Dataset) -> list[Run]:
+    """The finished runs and, in each study's place, its finished cells. Newest first."""
+    runs = (run.cells() if run.recipe == "study" else [run] for run in dataset_runs(dataset))
+    return [run for some in runs for run in some if run.is_done]
 
 
 def open_run(workspace: Workspace, name: str) -> Run:

@@ -11,7 +11,7 @@ from core.errors import EarmarkError
 from core.labels.layers import stack
 from core.labels.table import Kind, Label, Seconds
 from core.workspace.datasets import Dataset
-from core.workspace.history import dataset_runs
+from core.workspace.history import done_runs
 
 Span = tuple[Seconds, Seconds]
 
@@ -79,8 +79,8 @@ def stored_layers(dataset: Dataset) -> list[Layer]:
 def all_layers(dataset: Dataset) -> list[Layer]:
     """Newest first, after taking in those of finished runs: a worker has no database."""
     stored = {layer.name for layer in stored_layers(dataset)}
-    for run in reversed(dataset_runs(dataset)):
-        if run.name not in stored and run.status().state == "done":
+    for run in reversed(done_runs(dataset)):
+        if run.name not in stored:
             labels = run.read_labels("pseudo_labels")
             with dataset.workspace.transaction() as database:
                 layer, new = ensure_layer(database, dataset.id, run.name, "predictions", run.name)

@@ -1,6 +1,8 @@
 """A run is a folder. With the audio, it is all that a worker needs."""
 
 import json
+import os
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -17,6 +19,7 @@ State = Literal["queued", "running", "done", "failed", "cancelled", "interrupted
 # How long a worker may take from being started to holding its lock.
 START_SECONDS = 20
 TRAINING = "Training"  # the stage whose units are steps
+LOSSES = "losses.jsonl"
 
 
 @dataclass(frozen=True)
@@ -51,11 +54,40 @@ class Run:
 
     @property
     def name(self) -> str:
-        return self.folder.name
+        return f"{self.folder.parent.name}/{self.folder.name}" if self.is_cell else self.folder.name
+
+    @property
+    def is_cell(self) -> bool:
+        return Run(self.folder.parent).has("manifest")
+
+    @property
+    def is_done(self) -> bool:
+        return self.has("status") and self.read("status")["state"] == "done"
+
+    @property
+    def recipe(self) -> str:
+        return self.read("manifest")["recipe"]
+
+    def linked(self, key: str) -> Path | None:
+        """A folder that the manifest names, relative to this one."""
+        path = self.read("manifest").get(key)
+        return path and Path(os.path.normpath(self.folder / path))
+
+    @property
+    def awaited(self) -> "Run | None":
+        """The tagger that has to finish first, until its tags are among this run's targets."""
+        folder = None if (self.folder / "targets.parquet").exists() else self.linked("awaits")
+        return Run(folder) if folder else None
+
+    def cells(self) -> list["Run"]:
+        return [Run(path.parent) for path in sorted(self.folder.glob("*_seed*/status.json"))]
 
     @property
     def cancel_request(self) -> Path:
         return self.folder / "cancel"
+
+    def has(self, name: str) -> bool:
+        return (self.folder / f"{name}.json").exists()
 
     def read(self, name: str) -> Any:
         return read_json(self.folder / f"{name}.json")
@@ -76,11 +108,11 @@ class Run:
         return list(map(Label, *(columns[field] for field in Label._fields)))
 
     def log_losses(self, step: int, losses: dict[str, float]) -> None:
-        with (self.folder / "losses.jsonl").open("a") as file:
+        with (self.folder / LOSSES).open("a") as file:
             file.write(json.dumps({"step": step, **losses}) + "\n")
 
     def losses(self) -> list[dict[str, float]]:
-        path = self.folder / "losses.jsonl"
+        path = self.folder / LOSSES
         lines = path.read_text().split("\n")[:-1] if path.exists() else []
         # A resumed run logs again the steps since its checkpoint.
         return list({row["step"]: row for row in map(json.loads, lines)}.values())
@@ -113,5 +145,6 @@ class Run:
 
 def runs_in(folder: Path) -> list[Run]:
     """Newest first."""
-    runs = [Run(path.parent) for path in folder.glob("run-*/status.json")]
-    return sorted(runs, key=lambda run: (len(run.name), run.name), reverse=True)
+    names = [path.parent.name for path in folder.glob("*/status.json")]
+    numbered = [match for name in names if (match := re.fullmatch(r"(?:run|study)-(\d+)", name))]
+    return [Run(folder / match[0]) for match in sorted(numbered, key=lambda match: -int(match[1]))]

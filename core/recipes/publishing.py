@@ -1,0 +1,99 @@
+"""A study as files for a paper: CSV, LaTeX, and a figure fit to print."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.colours import map_colour
+from core.errors import EarmarkError
+from core.recipes.comparison import difference_table, footnote, summaries, summary_table
+from core.recipes.projection import Panel, grid_of, groups
+
+TABLES, FIGURES = (".csv", ".tex"), (".pdf", ".svg", ".png")
+LATEX = str.maketrans({"%": r"\%", "±": r"$\pm$", "−": "$-$"})
+PAGE_INCHES = 7.16  # two columns of an IEEE paper
+MARKERS = {"real": "o", "synthetic": "^"}
+
+
+def check_suffix(out: Path) -> None:
+    if out.suffix.lower() not in TABLES + FIGURES or out.is_dir():
+        raise EarmarkError(f"{out} should be a file that ends in {', '.join(TABLES + FIGURES)}.")
+
+
+def as_csv(rows: Sequence[dict[str, Any]]) -> bytes:
+    """Numbers as fractions, with half of each 95% interval in a column of its own."""
+    table = []
+    for summary in summaries(rows):
+        row = {key: getattr(summary, key) for key in ("model", "strategy", "ada", "seeds")}
+        for key, value in summary.measures.items():
+            row |= {key: value.mean, f"{key}_ci95": value.margin}
+        table.append(
+            row | {"paper_event_f1": summary.paper_f1, "paper_silhouette": summary.paper_silhouette}
+        )
+    return pd.DataFrame(table).to_csv(index=False, float_format="%.4f").encode()
+
+
+def as_latex(rows: Sequence[dict[str, Any]], simulated: bool) -> bytes:
+    def line(cells: Sequence[str]) -> str:
+        return " & ".join(cells).translate(LATEX) + r" \\"
+
+    lines = [r"% Needs \usepackage{booktabs,graphicx}."]
+    captions = footnote(rows, simulated), "Differences, paired by seed."
+    for table, caption in zip((summary_table(rows), difference_table(rows)), captions, strict=True):
+        if not table.empty:
+            lines += [r"\begin{table*}", r"\centering", rf"\caption{{{caption.translate(LATEX)}}}"]
+            lines += [
+                r"\resizebox{\linewidth}{!}{%",
+                rf"\begin{{tabular}}{{ll{'r' * (table.shape[1] - 2)}}}",
+            ]
+            lines += [r"\toprule", line(table.columns), r"\midrule", *map(line, table.to_numpy())]
+            lines += [r"\bottomrule", r"\end{tabular}}", r"\end{table*}", ""]
+    return "\n".join(lines).encode()
+
+
+def as_figure(
+    panels: Sequence[Panel], colouring: str, classes: Sequence[str], simulated: bool, suffix: str
+) -> bytes:
+    """Domains differ in shape as well as in colour, for printing in grey."""
+    import matplotlib
+    from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
+
+    rows, columns = grid_of(panels)
+    side = min(3, PAGE_INCHES / len(columns))
+    # Type 42, since publishers refuse Type 3 fonts.
+    with matplotlib.rc_context({"font.size": 7, "pdf.fonttype": 42, "text.parse_math": False}):
+        figure = Figure((side * len(columns), (side + 0.4) * len(rows) + 0.4), layout="constrained")
+        grid, legend = figure.subplots(len(rows), len(columns), squeeze=False), {}
+        for axes in grid.flat:
+            axes.set(xticks=[], yticks=[])
+        for axes, title in zip(grid[0], columns, strict=True):
+            axes.set_title(title)
+        for axes, ada in zip(grid[:, 0], rows, strict=True):
+            axes.set_ylabel("With ADA" if ada else "Without ADA")
+        for panel in panels:
+            axes = grid[rows.index(panel.ada), columns.index(panel.strategy)]
+            axes.set_xlabel("\n".join(panel.caption))
+            domains = np.array([point["domain"] for point in panel.points])
+            for name, members in groups(panel, colouring).items():
+                colour = map_colour(name, colouring, classes)
+                shape = MARKERS[name] if colouring == "domain" else "s"
+                legend[name] = Line2D([], [], color=colour, marker=shape, markersize=4, ls="")
+                for domain, marker in MARKERS.items():
+                    some = panel.plane[members[domains[members] == domain]]
+                    axes.scatter(*some.T, s=4, color=colour, marker=marker, linewidths=0)
+        figure.legend(
+            legend.values(),
+            legend,
+            loc="outside lower center",
+            ncols=max(2, round(side * len(columns) / 1.4)),
+            frameon=False,
+            title="Simulated audio" if simulated else None,
+        )
+        file = io.BytesIO()
+        figure.savefig(file, format=suffix.lstrip(".").lower(), dpi=300)
+    return file.getvalue()

@@ -1,0 +1,113 @@
+"""Which objectives a detector trains with, and in which two stages."""
+
+import shutil
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+
+from core.evaluation.report import event_report
+from core.files import atomic
+from core.labels.table import Label
+from core.progress import Progress, silent
+from core.recipes.config import EventsConfig
+from core.recipes.detector import Detector
+from core.recipes.material import Features, Labels, ready_to_train, sampler_for, schedule_for
+from core.recipes.outputs import CHECKPOINT
+from core.training.adversarial import DomainAdversary
+from core.training.interpolation import Interpolation
+from core.training.loop import fit
+from core.training.mean_teacher import MeanTeacher, Teacher
+from core.training.objective import Objective, Supervised
+from core.training.selection import KeepBest
+from core.training.shift import ShiftConsistency
+from core.workspace.runs import LOSSES, TRAINING, Run
+
+SELECTIONS = 100  # in stage 2: one in each of the paper's epochs
+
+
+def chosen_objectives(config: EventsConfig, teacher: Teacher) -> list[Objective]:
+    shifts = config.shift_frames, config.shift_bands
+    methods = {
+        "ict": Interpolation(teacher, config.ict_labelled, across_domains=False),
+        "ict-cross": Interpolation(teacher, config.ict_labelled, across_domains=True),
+        "sct": ShiftConsistency(teacher, *shifts, with_teacher=False),
+        "scmt": ShiftConsistency(teacher, *shifts, with_teacher=True),
+    }
+    objectives = [objective for name, objective in methods.items() if name in config.methods]
+    if config.ada:  # last, so that stage 1 is the same with it and without
+        start = config.stage_one_steps / config.steps
+        objectives.append(DomainAdversary(2 * config.width, config.ada_weight, start))
+    return objectives
+
+
+def train(
+    run: Run,
+    config: EventsConfig,
+    student: Detector,
+    features: Features,
+    targets: Labels,
+    progress: Progress,
+) -> Detector:
+    """Fit the student. Returns its mean teacher or, with clips held out, the best student."""
+    held_out = hold_out(features, targets, config.held_out_share)
+    kept = {each: cached for each, cached in features.items() if each not in held_out}
+    draw = ready_to_train(student, config, sampler_for(student, kept, targets, config.roll))
+    mean_teacher = MeanTeacher(
+        student, config.consistency_weight, config.ramp_up, config.teacher_decay
+    )
+    supervised = Supervised(config.frame_weight, config.tag_weight, config.crossed_labels)
+    objectives, result = [supervised, mean_teacher], mean_teacher.teacher
+    if held_out:
+        selection = keep_best(student, config, held_out, targets)
+        objectives, result = [*objectives, selection], selection.best
+    objectives += chosen_objectives(config, mean_teacher.shared)
+    for objective in objectives:
+        objective.to(student.levels.mean.device)
+
+    shared = run.linked("stage_one")
+    if shared and not (run.folder / CHECKPOINT).exists():
+        copy_progress(shared, run.folder)
+    progress(TRAINING, 0, config.steps)
+    checkpoint, halfway = run.folder / CHECKPOINT, config.stage_one_steps
+    for done, losses in fit(student, objectives, draw, schedule_for(config), checkpoint, halfway):
+        run.log_losses(done, losses)
+        if shared and done == halfway:
+            copy_progress(run.folder, shared)
+        progress(TRAINING, done, config.steps)
+    return cast(Detector, result)
+
+
+def copy_progress(source: Path, destination: Path) -> None:
+    for name in (LOSSES, CHECKPOINT) if (source / CHECKPOINT).exists() else ():
+        with atomic(destination / name) as draft:
+            shutil.copyfile(source / name, draft)
+
+
+def hold_out(features: Features, targets: Labels, share: float) -> Features:
+    """Synthetic recordings to pick a checkpoint by: the same ones for every seed."""
+    pool = [each for each in features if each.domain == "synthetic" and each.path in targets]
+    chosen = np.random.default_rng(0).permutation(len(pool))[: int(share * len(pool))]
+    return {pool[index]: features[pool[index]] for index in chosen}
+
+
+def keep_best(
+    student: Detector, config: EventsConfig, held_out: Features, targets: Labels
+) -> KeepBest:
+    """Only stage 2 counts, or a run with ADA could end as a model that never had any."""
+    truth = [label for recording in held_out for label in targets[recording.path]]
+
+    def judge(model: Detector) -> float:
+        return event_report(truth, label(model, held_out))["metrics"]["event_f1"]
+
+    every = max(10, (config.steps - config.stage_one_steps) // SELECTIONS)
+    return KeepBest(student, judge, range(config.steps, config.stage_one_steps, -every))
+
+
+def label(detector: Detector, features: Features, progress: Progress = silent) -> list[Label]:
+    labels = []
+    scores = detector.scores(list(features.values()))
+    for index, (recording, (frames, _)) in enumerate(zip(features, scores, strict=True)):
+        progress("Labelling", index, len(features))
+        labels += detector.decoder.labels(recording.path, frames, recording.seconds)
+    return labels

@@ -1,0 +1,63 @@
+"""One name, and one explanation, for each score and each method."""
+
+from typing import NamedTuple
+
+
+class Score(NamedTuple):
+    title: str
+    meaning: str
+    in_percent: bool = True
+
+    def text(self, value: float, sign: str = "") -> str:
+        return f"{100 * value:{sign}.1f}" if self.in_percent else f"{value:{sign}.3f}"
+
+    @property
+    def heading(self) -> str:
+        return self.title + " %" * self.in_percent
+
+
+SCORES = {
+    "event_f1": Score(
+        "Event F1",
+        "An event is right if its class is, it starts within 0.2 s of the true one, and it ends "
+        "within 0.2 s or a fifth of its length. The mean over classes.",
+    ),
+    "segment_f1": Score(
+        "Segment F1", "Whether each class sounds in each second. Edges matter little."
+    ),
+    "intersection_f1": Score(
+        "Intersection F1", "An event is right if half of it overlaps a true one."
+    ),
+    "psds1": Score("PSDS1", "Recall over all thresholds, with strict timing.", False),
+    "psds2": Score(
+        "PSDS2", "Recall over all thresholds, with loose timing and a cost for mix-ups.", False
+    ),
+    "tag_f1": Score("Tag F1", "Whether each class sounds in a recording at all."),
+    "tag_map": Score("Tag mAP", "How well the scores rank the recordings that hold a class."),
+    "silhouette": Score(
+        "Silhouette, t-SNE",
+        "The paper's measure, on the t-SNE map. Near 0 the domains are mixed, near 1 apart.",
+        False,
+    ),
+    "silhouette_raw": Score(
+        "Silhouette, raw", "The same before projection, since a map does not keep distances.", False
+    ),
+    "domain_accuracy": Score(
+        "Probe",
+        "How often a linear classifier tells real from synthetic, cross-validated. At 50% there "
+        "is no gap. It can be high where both silhouettes are near 0.",
+    ),
+}
+GAP_SCORES = ("silhouette", "silhouette_raw", "domain_accuracy")
+
+METHOD_MEANINGS = (
+    "**None** is the mean teacher alone. **ICT** wants a mix of two clips to score as the mix of "
+    "their scores; **ICT-cross** mixes real clips with synthetic ones. **SCT** wants a clip that "
+    "is shifted in time or pitch to keep its scores; **SCMT** also compares it with the mean "
+    "teacher's. **ADA** then trains against a discriminator of real and synthetic frames."
+)
+TAGGER_TITLES = {"yamnet": "YAMNet", "resnet18": "ResNet18"}
+
+
+def strategy_title(strategy: str) -> str:
+    return "None" if strategy == "none" else strategy.upper().replace("CROSS", "cross")

@@ -1,0 +1,1 @@
+"""Pretrained models, and the taggers that are built on them."""

@@ -1,0 +1,80 @@
+"""YAMNet's embeddings, and a light tagger on them."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from core.errors import EarmarkError
+from core.teachers.weights import yamnet_file
+
+WINDOW = 15_600  # samples
+EMBEDDING = "tower0/network/layer28/reduce_mean"
+REAL_WEIGHT = 3  # a real clip counts as much as this many synthetic ones
+
+
+@dataclass(frozen=True)
+class Yamnet:
+    """One embedding a second. The feature cache takes it in place of a spectrum."""
+
+    rate: int = 16_000
+    bands: int = 1024
+
+    @cached_property
+    def network(self) -> tuple[Interpreter, dict]:
+        # The embedding is not one of the outputs, so the tensors between have to be kept.
+        path = str(yamnet_file())
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                network = Interpreter(path, num_threads=1, experimental_preserve_all_tensors=True)
+        except ValueError as error:
+            raise EarmarkError(f"{path} is not a TensorFlow Lite model.") from error
+        network.allocate_tensors()
+        return network, next(x for x in network.get_tensor_details() if x["name"] == EMBEDDING)
+
+    def embed(self, samples: np.ndarray) -> np.ndarray:
+        network, tensor = self.network
+        network.set_tensor(network.get_input_details()[0]["index"], np.resize(samples, WINDOW))
+        network.invoke()
+        scale, zero = tensor["quantization"]
+        return (network.get_tensor(tensor["index"]).ravel().astype(np.float32) - zero) * scale
+
+    def stream(self, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        pending = np.zeros(0, np.float32)
+        for block in blocks:
+            pending = np.concatenate([pending, block])
+            while len(pending) >= self.rate:
+                yield self.embed(pending[:WINDOW])
+                pending = pending[self.rate :]
+        if len(pending):
+            yield self.embed(pending)
+
+
+def pooled(embeddings: np.ndarray) -> np.ndarray:
+    """A clip's mean, for steady sounds, and its maximum, for brief ones."""
+    return np.sqrt(np.r_[embeddings.mean(axis=0), embeddings.max(axis=0)])
+
+
+def fit_head(clips: np.ndarray, tags: np.ndarray, is_real: np.ndarray) -> dict[str, np.ndarray]:
+    """A logistic regression for each class, on the clips where it is known (not NaN)."""
+    mean, deviation = clips.mean(axis=0), clips.std(axis=0) + 0.05
+    standard, counts = (clips - mean) / deviation, np.where(is_real, REAL_WEIGHT, 1)
+    weights, biases = np.zeros((tags.shape[1], clips.shape[1])), np.zeros(tags.shape[1])
+    for index, column in enumerate(tags.T):
+        known = ~np.isnan(column)
+        if len(set(column[known])) < 2:  # a class that is in every clip, or in none
+            biases[index] = 5 if column[known].any() else -5
+            continue
+        model = LogisticRegression(C=0.01, class_weight="balanced", max_iter=300)
+        model.fit(standard[known], column[known], counts[known])
+        weights[index], biases[index] = model.coef_[0] / deviation, model.intercept_[0]
+    return {"weights": weights, "biases": biases - weights @ mean}
+
+
+def tag_scores(head: dict[str, np.ndarray], clip: np.ndarray) -> np.ndarray:
+    return expit(head["weights"] @ clip + head["biases"])

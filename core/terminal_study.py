@@ -1,0 +1,52 @@
+"""What `earmark study domain-gap` prints and writes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from core.errors import EarmarkError
+from core.files import atomic
+from core.jobs.studies import launch_umap
+from core.recipes.comparison import cell_rows, difference_table, footnote, summary_table
+from core.recipes.projection import mapped_runs, panels
+from core.recipes.publishing import FIGURES, as_csv, as_figure, as_latex
+from core.recipes.study import Grid
+from core.terminal import show, wait_for
+from core.workspace.datasets import Dataset
+from core.workspace.runs import Run
+
+
+def report_study(
+    dataset: Dataset, grid: Grid, files: Sequence[Path], kind: str, colouring: str, as_json: bool
+) -> None:
+    if not grid.is_done:
+        wait_for(grid.study)
+    rows = cell_rows(grid.cells)
+    for file in files:
+        if file.suffix.lower() in FIGURES:
+            content = figure(dataset, grid, kind, colouring, file.suffix)
+        elif file.suffix.lower() == ".csv":
+            content = as_csv(rows)
+        else:
+            content = as_latex(rows, dataset.simulated)
+        with atomic(file) as draft:
+            draft.write_bytes(content)
+    tables = [x for x in (summary_table(rows), difference_table(rows)) if not x.empty]
+    text = [*(table.to_string(index=False) for table in tables), footnote(rows, dataset.simulated)]
+    result = {"study": grid.study.name, "seconds": grid.study.status().seconds, "rows": rows}
+    result |= {"simulated": dataset.simulated, "skipped": grid.cells[0].read("results")["skipped"]}
+    show(result | {"notes": grid.study.read("manifest")["notes"]}, "\n\n".join(text), as_json)
+
+
+def figure(dataset: Dataset, grid: Grid, kind: str, colouring: str, suffix: str) -> bytes:
+    """Of the first seed and the first model that were asked for."""
+
+    def choice(cell: Run) -> tuple[int, str]:
+        return cell.read("config")["seed"], cell.read("config")["model"]
+
+    if kind == "umap" and (job := launch_umap(grid.study)):
+        wait_for(job)
+    mapped = [cell for cell in grid.cells if cell in mapped_runs(grid.study)]
+    if not mapped:
+        raise EarmarkError(f"There is no map to draw: {dataset.name} has fewer than five clips.")
+    shown = panels([cell for cell in mapped if choice(cell) == choice(mapped[0])], kind)
+    return as_figure(shown, colouring, dataset.classes(), dataset.simulated, suffix)

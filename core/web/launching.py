@@ -1,0 +1,112 @@
+"""The three forms of the Train page."""
+
+import streamlit as st
+
+from core.jobs import queue
+from core.progress import counted
+from core.recipes.config import TAGGERS, load_config, parse_settings, preset_names, tagger_config
+from core.recipes.prepare import prepare_run, prepare_tagger, usual_steps
+from core.recipes.study import STRATEGIES
+from core.recipes.terms import METHOD_MEANINGS, TAGGER_TITLES, strategy_title
+from core.web.widgets import choice, sentences
+from core.workspace.corrections import edit_count
+from core.workspace.datasets import Dataset
+from core.workspace.layers import prediction_layers
+
+ALL_STRATEGIES = [*STRATEGIES, "ict+sct", "ict-cross"]
+MODELS = ["crnn", "fp-crnn"]
+
+
+def source_title(name: str) -> str:
+    if name == "none":
+        return "Imported labels and your corrections"
+    guesses = f"tags of a new {TAGGER_TITLES[name]} tagger" if name in TAGGERS else None
+    return f"Imported labels, your corrections and the {guesses or f'pseudo-labels of {name}'}"
+
+
+def preset_choice(form: str) -> str:
+    meaning = "Fast takes minutes on a laptop. Paper has the published sizes, and wants a GPU."
+    return choice("Preset", preset_names(), str.capitalize, key=f"{form} preset", help=meaning)
+
+
+def detector_form(dataset: Dataset) -> None:
+    layers, corrections = prediction_layers(dataset), edit_count(dataset)
+    left, right = st.columns([2, 1])
+    teacher = left.selectbox(
+        "Learn from",
+        [*layers, "none", *TAGGERS],
+        format_func=source_title,
+        key=f"teacher {dataset.id} {len(layers)}",  # a new run becomes the default
+    )
+    with st.expander("More choices"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            preset, model = preset_choice("detector"), choice("Model", MODELS, str.upper)
+            strategy = choice("Strategy", ALL_STRATEGIES, strategy_title, help=METHOD_MEANINGS)
+            ada = st.toggle("ADA")
+        typed = st.text_input("Settings", placeholder="seed=1 learning_rate=0.002")
+    meaning = "More steps take longer and usually score higher."
+    steps = right.number_input(
+        "Steps", 1, value=usual_steps(dataset, preset), step=100, help=meaning
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        role = "teacher" if teacher == "none" else "student"
+        launch = st.button(f"Train a {role}", type="primary")
+        st.caption(f"It will learn from {counted(corrections, 'correction')}." * bool(corrections))
+    if launch:
+        with sentences(), st.spinner("Gathering the labels"):
+            settings = {"pseudo_labels": teacher, "steps": steps, "model": model, "ada": ada}
+            settings |= {"strategy": strategy} | parse_settings(typed.split())
+            queue.submit(prepare_run(dataset, load_config(preset, settings)))
+
+
+def tagger_form(dataset: Dataset) -> None:
+    st.write(
+        "A tagger says what sounds in each unlabelled clip, but not when. Correct its tags in "
+        "Review, then let a detector learn from them. Its pretrained weights are fetched once."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        model = choice("Built on", list(TAGGER_TITLES), TAGGER_TITLES.__getitem__)
+        preset = preset_choice("tagger")
+        typed = st.text_input("Overrides", placeholder="seed=1")
+    if st.button("Train a tagger", type="primary"):
+        with sentences(), st.spinner("Gathering the labels"):
+            config = tagger_config(preset, {"model": model} | parse_settings(typed.split()))
+            queue.submit(prepare_tagger(dataset, config))
+
+
+def study_form(dataset: Dataset) -> None:
+    st.write(
+        "Trains each strategy without and with domain adaptation, and compares them on the Domain "
+        "gap page. Run it again with more seeds or rows, and only what is new is trained."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        strategies = st.pills(
+            "Strategies",
+            ALL_STRATEGIES,
+            selection_mode="multi",
+            default=STRATEGIES,
+            format_func=strategy_title,
+            help=METHOD_MEANINGS,
+        )
+        models = st.pills(
+            "Models", MODELS, selection_mode="multi", default="fp-crnn", format_func=str.upper
+        )
+        meaning = "Two or more give error bars."
+        seeds = st.number_input("Seeds", 1, 100, width=130, help=meaning)
+    with st.expander("More choices for the study"):
+        preset = preset_choice("study")
+        typed = st.text_input(
+            "Overrides for every cell", placeholder="steps=300 pseudo_labels=run-1"
+        )
+    cells = 2 * len(strategies) * len(models) * seeds
+    with st.container(horizontal=True, vertical_alignment="center"):
+        launch = st.button("Run the study", type="primary", disabled=not cells)
+        st.caption(counted(cells, "cell"))
+    if launch:
+        with sentences(), st.spinner("Gathering the labels"):
+            from core.jobs.studies import launch_study
+
+            settings = {"strategy": ",".join(strategies), "model": ",".join(models)}
+            grid = launch_study(dataset, preset, settings | parse_settings(typed.split()), seeds)
+            if grid.is_done:
+                st.success(f"{grid.study.name} has all these cells already. See Domain gap.")

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from core.review.clips import find_clip, queues
+from core.review.clips import queues
 from core.web.editor import editor
 from core.web.widgets import empty_state, required_dataset
 from core.workspace.layers import prediction_layers
@@ -15,12 +15,10 @@ if owner == dataset.id:
 if not clips:
     empty_state("All these recordings are set aside for scoring.", "data", "Import more")
 
-wanted, start = find_clip(clips, st.query_params.get("file"), st.query_params.get("at", "0"))
-if st.query_params.get("queue") in clips:
-    wanted = st.query_params["queue"]
-queue = left.selectbox("Clips", list(clips), index=list(clips).index(wanted))
+wanted = st.query_params.get("queue")
+queue = left.selectbox("Clips", clips, list(clips).index(wanted) if wanted in clips else 0)
 layer = right.selectbox("Pseudo-labels from", layers, placeholder="No run yet", disabled=not layers)
-editor(dataset, queue, clips[queue], layer, start)
+editor(dataset, queue, clips[queue], layer)
 if queue == "Selected" and any(dataset.recording(x.timeline).split != "train" for x in selected):
     st.info(
         "Validation clips show their imported truth. Your corrections of them are kept and "

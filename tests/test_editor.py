@@ -114,3 +114,27 @@ def test_confirming_imported_events_leaves_them_as_given(page, dataset, workspac
 def test_the_slider_jumps_to_a_clip(editor):
     editor.page.get_by_label("Go to clip").fill("2")
     expect(editor.place).to_contain_text("Clip 3 of 3")
+
+
+def test_tags_are_accepted_rejected_and_added_as_tags(page, workspace, tmp_path):
+    (tmp_path / "tags.csv").write_text('filename,event_labels\na.wav,"A,B"\nb.wav,C\nc.wav,D\n')
+    for name in "abc":
+        write_tones(tmp_path / f"audio/{name}.wav")
+    import_dataset(workspace, tmp_path / "audio", "tags", tmp_path / "tags.csv", "predictions")
+    page.goto("/review")
+    editor = EditorPage(page, list("ABCD"))
+    expect(editor.selection).to_contain_text("A, somewhere in this clip (the model's")
+    editor.press("ArrowUp", "ArrowDown", "Shift+Digit3", "Enter")
+    editor.drag("C", 2, 4)  # says when, which leaves the tag nothing to say
+    editor.click("A", -1)
+    editor.press("Enter")
+    editor.wait_until_saved()
+    labels = stacked_labels(open_dataset(workspace, "tags"), "import-1")
+    heard = [x for x in labels if x.kind == "corrections"]
+    assert sorted((x.timeline, x.name, x.is_tag) for x in heard if x.present) == [
+        ("a.wav", "A", True),
+        ("a.wav", "C", True),
+        ("b.wav", "A", True),
+        ("b.wav", "C", False),
+    ]
+    assert {x.name for x in heard if x.timeline == "a.wav" and not x.present} == {"B", "D"}

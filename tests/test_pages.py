@@ -62,15 +62,11 @@ def test_the_whole_loop(page, workspace, corpus):
     assert {x.kind for x in targets if x.timeline == FIRST.replace("00", "01")} == {"predictions"}
 
     go(page, "Results")
-    for text in ("(missed)", "(spurious)", "Event F1 per class", "points"):
+    for text in ("(missed)", "(spurious)", "Per class", "run-1"):
         expect(page.get_by_text(text).first).to_be_visible()
     go(page, "Domain gap")
-    expect(page.get_by_text("Silhouette on the map")).to_be_visible()
-    expect(page.locator(".scatterlayer .point")).to_have_count(24)
-    page.locator(".scatterlayer .point").last.click(force=True)
-    expect(page.locator("audio")).to_be_attached()
-    page.get_by_role("link", name="Open in Review").click()
-    expect(page.locator(".editor .file")).to_contain_text("audio/train/synthetic/")
+    expect(page.get_by_text("t-SNE silhouette")).to_be_visible()
+    expect(page.locator(".scatterlayer .point")).to_have_count(12)
 
     go(page, "Data")
     with page.expect_download() as download:

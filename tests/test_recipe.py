@@ -93,7 +93,7 @@ def test_a_resumed_run_ends_with_the_same_weights(dataset, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         run_events(run, stop_halfway)
     run_events(run, lambda stage, done, total: stage == "Training" and steps.append(done))
-    assert steps == [0, 13, 20]
+    assert steps == [0, 20]
     assert weights(run) == weights(trained(dataset, tiny()))
 
 

@@ -52,7 +52,7 @@ def test_a_study_shares_its_work_grows_and_exports(dataset, workspace, models, t
     assert len({str([x["timeline"] for x in cell.read("map")]) for cell in cells}) == 1
     assert {x.kind for x in cells[0].read_labels("targets")} == {"truth", "predictions"}
     without, adapted = (cell.losses() for cell in cells[-2:])
-    assert [row["step"] for row in without] == [row["step"] for row in adapted] == [10, 15]
+    assert [row["step"] for row in without] == [row["step"] for row in adapted] == [7, 10, 15]
     assert adapted[-1].keys() - without[-1].keys() == {"ADA domain"}
     # Going on from a shared stage 1 is the very same as training alone.
     alone = settings | {"pseudo_labels": "run-1", "strategy": "scmt", "ada": True, "threads": 1}

@@ -36,7 +36,7 @@ export class Editor {
     listClasses(this.root, this.classes);
     const place = localStorage.getItem(this.bookmark);
     const starts = [(clip) => keyOf(clip) === place, (clip) => !clip.finished, () => true];
-    this.open(data.start ?? starts.map((is) => this.clips.findIndex(is)).find((at) => at >= 0));
+    this.open(starts.map((is) => this.clips.findIndex(is)).find((at) => at >= 0));
     this.root.focus({ preventScroll: true });
   }
 

@@ -58,8 +58,8 @@ def panels(runs: Sequence[Run], kind: str) -> list[Panel]:
         if row["event_f1"] is not None:
             caption.append(f"Event F1 {SCORES['event_f1'].text(row['event_f1'])}%")
         if row["silhouette"] is not None:
-            caption.append("t-SNE silhouette {silhouette:.2f}".format(**row))
-            caption.append("raw {silhouette_raw:.2f}, probe {domain_accuracy:.0%}".format(**row))
+            caption.append("t-SNE silhouette {silhouette:.3f}".format(**row))
+            caption.append("raw {silhouette_raw:.3f}, probe {domain_accuracy:.0%}".format(**row))
         title = strategy_title(row["strategy"])
         result.append(Panel(title, row["ada"], np.array(run.read(kind)), run.read("map"), caption))
     return result

@@ -1,7 +1,5 @@
 """The clips that Review steps through, and what it shows on each."""
 
-from collections.abc import Mapping
-
 from core.audio.clips import Clip, clips_of
 from core.labels.layers import SLIVER_SECONDS
 from core.labels.table import Label, crop
@@ -28,15 +26,3 @@ def clip_labels(dataset: Dataset, clip: Clip, predictions: str | None) -> list[L
     present = crop([label for label in labels if label.present], clip.onset, clip.offset)
     timed = {label.name for label in present if label.is_event}  # which leaves a tag nothing to say
     return sorted((x for x in present if x.is_event or x.name not in timed), key=lambda x: x[:4])
-
-
-def find_clip(
-    clips: Mapping[str, list[Clip]], timeline: str | None, at: str
-) -> tuple[str, Clip | None]:
-    """The queue and the clip that a link points to, or else the first queue."""
-    second = int(at) if at.isdecimal() else 0
-    for name, queue in clips.items():
-        for clip in queue:
-            if clip.timeline == timeline and clip.onset <= second < clip.offset:
-                return name, clip
-    return next(iter(clips)), None

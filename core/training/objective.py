@@ -36,11 +36,10 @@ class Objective(nn.Module):
 
 def masked_bce(scores: Tensor, targets: Tensor) -> Tensor:
     """Binary cross-entropy, averaged over all cells, in which a NaN target costs nothing."""
+    if not len(targets):  # a stream that the dataset lacks
+        return scores.sum()
     known = (~targets.isnan()).float()
-    total = functional.binary_cross_entropy(
-        scores.nan_to_num(), targets.nan_to_num(), weight=known, reduction="sum"
-    )
-    return total / max(1, targets.numel())
+    return functional.binary_cross_entropy(scores.nan_to_num(), targets.nan_to_num(), weight=known)
 
 
 def disagreement(student: Prediction, teacher: Prediction) -> Tensor:

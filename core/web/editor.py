@@ -12,9 +12,7 @@ from core.workspace.corrections import finished_clips
 from core.workspace.datasets import Dataset
 
 
-def editor(
-    dataset: Dataset, queue: str, clips: Sequence[Clip], layer: str | None, start: Clip | None
-) -> None:
+def editor(dataset: Dataset, queue: str, clips: Sequence[Clip], layer: str | None) -> None:
     html, css, js = (
         (ASSETS / "editor" / name).read_text(encoding="utf-8")
         for name in ("editor.html", "editor.css", "mount.js")
@@ -32,6 +30,5 @@ def editor(
             "classes": dataset.classes(),
             "palette": PALETTE,
             "clips": [[*clip, clip[:2] in finished] for clip in clips],
-            "start": clips.index(start) if start in clips else None,
         },
     )

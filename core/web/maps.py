@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -9,8 +10,8 @@ from core.colours import map_colour
 from core.recipes.projection import Panel, grid_of, groups
 from core.web.figures import as_text, new_figure
 
-SYMBOLS = {"real": "circle", "synthetic": "triangle-up"}
-FRAME = {"showticklabels": False, "showgrid": False, "zeroline": False, "showline": True}
+CIRCLE, TRIANGLE = 0, 5  # by number, since Plotly takes long to check names
+BARE = {"showticklabels": False, "showgrid": False, "zeroline": False}
 
 
 def map_grid(
@@ -19,14 +20,15 @@ def map_grid(
     """The chosen clips are ringed in every panel."""
     rows, columns = grid_of(panels)
     alone = len(panels) == 1
-    figure = new_figure(560 if alone else 90 + 300 * len(rows), dragmode="lasso", showlegend=True)
-    figure.update_layout(clickmode="event+select", margin={"t": 0, "b": 60, "r": 2})
+    figure = new_figure(560 if alone else 60 + 320 * len(rows), dragmode="lasso", showlegend=True)
+    figure.update_layout(clickmode="event+select", margin={"t": 70, "b": 60, "pad": 0})
+    figure.update_layout(plot_bgcolor="rgba(128,128,128,0.08)")
     figure.update_layout(legend={"yref": "container", "yanchor": "top", "itemsizing": "constant"})
     figure.set_subplots(
-        len(rows), len(columns), horizontal_spacing=0.012, vertical_spacing=0.26 / len(rows)
+        len(rows), len(columns), horizontal_spacing=0.012, vertical_spacing=0.34 / len(rows)
     )
-    figure.update_xaxes(FRAME, mirror=True, title_font_size=13, title_standoff=4)
-    figure.update_yaxes(FRAME, mirror=True)
+    figure.update_xaxes(BARE, title_font_size=13, title_standoff=6)
+    figure.update_yaxes(BARE)
     ink, listed = "#fafafa" if st.context.theme.type == "dark" else "#16202a", set()
     for panel in panels:
         place = {"row": rows.index(panel.ada) + 1, "col": columns.index(panel.strategy) + 1}
@@ -34,6 +36,7 @@ def map_grid(
         figure.update_xaxes(title_text="<br>".join(panel.caption), **place)
         corner = {"xref": "x domain", "yref": "y domain", "x": 0, "y": 1, "yanchor": "bottom"}
         figure.add_annotation(text=title, showarrow=False, font_size=14, **corner, **place)
+        is_real = np.array([point["domain"] == "real" for point in panel.points])
         for name, members in groups(panel, colouring).items():
             points = [panel.points[index] for index in members]
             figure.add_scatter(
@@ -47,7 +50,7 @@ def map_grid(
                 showlegend=name not in listed,
                 mode="markers",
                 marker_color=map_colour(name, colouring, classes),
-                marker_symbol=[SYMBOLS[point["domain"]] for point in points],
+                marker_symbol=np.where(is_real[members], CIRCLE, TRIANGLE),
                 marker_size=7 if alone else 5,
                 marker_opacity=0.8,
                 unselected_marker_opacity=0.8,

@@ -1,0 +1,85 @@
+from editor_page import EditorPage
+from helpers import TINY, tiny, trained
+from playwright.sync_api import expect
+
+from core.recipes.rescoring import Decoding, results_of
+
+LONG = 240_000
+
+
+def click_middle(page, locator):
+    """Plotly takes a click for the point that the mouse has been hovering over."""
+    locator.scroll_into_view_if_needed()
+    box = locator.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=2)
+    expect(page.locator(".hoverlayer .hovertext")).to_be_visible()
+    page.mouse.down()
+    page.mouse.up()
+
+
+def test_a_study_from_one_button_to_its_maps_sounds_and_exports(page, dataset):
+    page.goto("/train")
+    page.get_by_role("tab", name="Domain-gap study").click()
+    page.get_by_text("More choices for the study").click()
+    settings = TINY | {"steps": 12, "pseudo_labels": "none", "strategy": "none,ict"}
+    typed = page.get_by_label("Overrides for every cell")
+    typed.fill(" ".join(f"{key}={value}" for key, value in settings.items()))
+    typed.press("Enter")
+    page.get_by_label("Seeds", exact=True).fill("2")
+    page.get_by_label("Seeds", exact=True).press("Enter")
+    expect(page.get_by_text("16 cells")).to_be_visible()
+    page.get_by_role("button", name="Run the study").click()
+    expect(page.get_by_text("8 of 8 cells done")).to_be_visible(timeout=LONG)
+
+    page.goto("/domain_gap")
+    points = page.locator(".scatterlayer .point")
+    expect(points).to_have_count(4 * 12)
+    expect(page.get_by_text("t-SNE silhouette")).to_have_count(4)
+    for text in ("ICT, ADA", "Mean ± 95% interval", "not Earmark's", "The gap per class"):
+        expect(page.get_by_text(text).first).to_be_visible()
+    expect(page.get_by_text("(within noise)").first).to_be_attached()
+    page.get_by_role("radio", name="Class").click()
+    expect(page.locator(".legendtext").get_by_text("Low")).to_be_visible()
+    first = points.first.get_attribute("transform")
+    page.get_by_role("radio", name="UMAP").click()
+    expect(points.first).not_to_have_attribute("transform", first, timeout=LONG)
+    expect(points).to_have_count(4 * 12, timeout=LONG)
+
+    starts = {"Table as CSV": b"model,", "Tables as LaTeX": b"% Needs", "Figure as PDF": b"%PDF"}
+    for label, start in starts.items():
+        with page.expect_download() as download:
+            page.get_by_role("button", name=label).click()
+        assert download.value.path().read_bytes().startswith(start)
+
+    click_middle(page, points.last)
+    expect(page.locator("audio")).to_have_count(1)
+    expect(points).to_have_count(4 * 13)  # it is ringed in every map
+    page.get_by_role("button", name="Open in Review").click()
+    expect(EditorPage(page, []).place).to_contain_text("Clip 1 of 1")
+
+
+def test_sliders_rescore_and_a_confusion_cell_leads_to_review(page, dataset):
+    run = trained(dataset, tiny(steps=200, learning_rate=0.02, teacher_decay=0.9))
+    stored = run.read("results")
+    assert results_of(run, Decoding(0.3, 0.7))["metrics"] == stored["metrics"]
+    smeared = results_of(run, Decoding(threshold=0.05))["metrics"]["event_f1"]
+    assert smeared != stored["metrics"]["event_f1"]
+
+    page.goto("/results")
+    score = page.get_by_test_id("stMetricValue").first
+    expect(score).to_have_text(f"{stored['metrics']['event_f1']:.1%}")
+    for title in ("PSD-ROC", "Precision and recall"):
+        expect(page.get_by_role("heading", name=title)).to_be_visible()
+    page.get_by_role("slider").first.press("ArrowRight")
+    expect(page.get_by_text("Exploratory")).to_be_visible()
+    expect(score).to_have_text(f"{smeared:.1%}")
+    page.get_by_role("slider").first.press("ArrowLeft")
+    expect(page.get_by_text("Exploratory")).to_have_count(0)
+    assert run.read("results") == stored
+
+    hits = stored["confusion"]["counts"][0][0]
+    click_middle(page, page.locator(".js-plotly-plot:has(.heatmaplayer image) .point").first)
+    expect(page.locator("audio")).to_have_count(hits)
+    page.get_by_role("button", name="Open in Review").click()
+    expect(EditorPage(page, []).place).to_contain_text(f"Clip 1 of {hits}")
+    expect(page.get_by_text("no run learns from them")).to_be_visible()

@@ -12,7 +12,7 @@ from core import __version__
 from core.errors import EarmarkError, in_words
 from core.jobs import queue
 from core.progress import counted, duration
-from core.terminal import follow, progress_bar, score_lines, show
+from core.terminal.output import follow, progress_bar, score_lines, show
 from core.workspace.datasets import open_dataset
 from core.workspace.history import open_run
 from core.workspace.runs import runs_in
@@ -148,8 +148,8 @@ def domain_gap(
     --set strategy=ict,ict+sct or --set model=crnn,fp-crnn, chooses the rows.
     """
     from core.jobs.studies import launch_study
-    from core.recipes.publishing import check_suffix
-    from core.terminal_study import report_study
+    from core.recipes.study.publishing import check_suffix
+    from core.terminal.study import report_study
 
     for file in out or []:
         check_suffix(file)
@@ -177,7 +177,9 @@ def predict(
 @cli.command()
 def score(
     truth: Path,
-    estimate: Annotated[Path, Argument(help="A label file, or a folder of one per threshold.")],
+    estimate: Annotated[
+        Path, Argument(help="A label file; or a folder of one per threshold, or of frame scores.")
+    ],
     durations: Annotated[Path | None, Option(help="A table of filename and duration.")] = None,
     as_json: Json = False,
 ) -> None:

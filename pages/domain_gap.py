@@ -1,7 +1,7 @@
 import streamlit as st
 
 from core.audio.clips import Clip
-from core.recipes.projection import COLOURINGS, MAPS, mapped_runs, panels
+from core.recipes.study.projection import COLOURINGS, MAPS, mapped_runs, panels
 from core.recipes.terms import GAP_SCORES, METHOD_MEANINGS, SCORES
 from core.web.figures import show
 from core.web.jobs import run_card, wait_for_umap
@@ -40,6 +40,8 @@ with controls:
     seed = choice("Seed", sorted({configs[run]["seed"] for run in of_model}), str)
     kind = choice("Map", list(MAPS), MAPS.__getitem__)
     colouring = choice("Colour by", COLOURINGS, str.capitalize)
+    # Streamlit takes no clicks while the lasso is on, so they cannot be had at once.
+    tool = choice("Pick by", ["click", "lasso"], str.capitalize)
 if kind == "umap":
     wait_for_umap(source)
 shown = panels([run for run in of_model if configs[run]["seed"] == seed], kind)
@@ -55,10 +57,11 @@ def select() -> None:
 
 chosen = st.session_state.get(selection, [])
 figure = map_grid(shown, colouring, dataset.classes(), chosen)
-show(figure, "maps", ["lasso2d", "select2d", "zoom2d"], on_select=select)
+figure.update_layout(dragmode="lasso" if tool == "lasso" else "zoom")
+show(figure, "maps", on_select=select)
 st.caption(
     f"The same {len(shown[0].points):,} clips in each map: those that a model hears alike lie "
-    "close together. Circles are real, and triangles synthetic. Click one, or draw round some, to "
+    "close together. Circles are real, and triangles synthetic. Click one, or lasso some, to "
     "hear them." + " The audio is simulated." * dataset.simulated
 )
 if chosen:

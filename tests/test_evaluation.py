@@ -8,6 +8,7 @@ from helpers import events_of
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.errors import EarmarkError
 from core.evaluation.confusion import confusion
 from core.evaluation.decoding import Decoder, stretches
 from core.evaluation.domain_gap import compact, probe, silhouette
@@ -120,9 +121,24 @@ def test_psds_from_frame_scores_is_psds_from_every_threshold(scores, true):
         )
         for threshold in range(6)
     ]
+    edges = {number: np.arange(len(values) + 1) / 8 for number, values in frames.items()}
     truth = table(*true).assign(timeline=0)
-    exact = psds(truth, lambda name: from_scores(frames, [9] * 3, 1 / 8), 0.1)
+    exact = psds(truth, lambda name: from_scores(frames, edges), 0.1)
     assert exact == psds(truth, lambda name: from_operating_points(estimates), 0.1)
+
+
+def test_a_folder_of_frame_scores_is_scored_exactly(tmp_path):
+    """As above: the second event comes only after a false alarm, in 90 s of audio."""
+    (tmp_path / "truth.csv").write_text("a.wav,0,1,Running_water\na.wav,4,5,Running_water\n")
+    (tmp_path / "seconds.csv").write_text("filename,duration\na.wav,90\n")
+    (tmp_path / "scores").mkdir()
+    rows = "0;1;0,9\n1;2;0\n2;3;0,50001\n3;4;0\n4;5;0,5\n5;90;0\n"
+    (tmp_path / "scores/a.tsv").write_text(f"Onset;Offset;running water\n{rows}")
+    files = tmp_path / "truth.csv", tmp_path / "scores", tmp_path / "seconds.csv"
+    assert score_files(*files)["psds1"] == pytest.approx(0.5 * 0.4 + 0.6)
+    (tmp_path / "scores/a.tsv").write_text("onset,offset,Dog\n0,1,0.5\n1,2,\n")
+    with pytest.raises(EarmarkError, match=r"a\.tsv, line 3"):
+        score_files(*files)
 
 
 def test_tagging_by_hand():

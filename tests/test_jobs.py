@@ -3,7 +3,7 @@ import shutil
 import signal
 import subprocess
 
-from helpers import earmark, tiny, until
+from helpers import command, earmark, tiny, until
 
 from core.datasets.importing import import_dataset
 from core.jobs import queue
@@ -60,3 +60,10 @@ def test_a_failed_run_says_why(workspace, corpus, tmp_path):
     status = queue.wait(launch(open_dataset(workspace, "copy")))
     assert status.state == "failed"
     assert status.error == f"None of the labelled recordings in {root} can be read."
+
+
+def test_a_run_in_another_format_is_left_alone(dataset):
+    run = prepare_run(dataset, tiny())
+    run.write("manifest", {"format": 1})
+    assert states() == []
+    assert "another version" in command("jobs", "resume", run.name).stderr

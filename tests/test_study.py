@@ -12,10 +12,10 @@ from core.datasets.importing import import_dataset
 from core.errors import EarmarkError
 from core.evaluation.spread import spread
 from core.jobs.studies import launch_study
-from core.recipes.comparison import difference_table, summary_table
 from core.recipes.config import load_config, study_config
 from core.recipes.prepare import prepare_run
-from core.recipes.study import grid_configs, prepare_study
+from core.recipes.study.comparison import difference_table, summary_table
+from core.recipes.study.grid import grid_configs, prepare_study
 from core.workspace.corrections import Edit, Mark, append_edit
 from core.workspace.datasets import open_dataset
 from core.workspace.history import open_run
@@ -86,6 +86,7 @@ def test_a_killed_study_leaves_no_process_and_goes_on_where_it_was(dataset, monk
         patch.setattr(subprocess, "Popen", lambda *a, **k: workers.append(popen(*a, **k)))
         study, (plain, adapted) = launch_study(dataset, "fast", settings, 1)
     until(lambda: plain.is_done)
+    assert study.status().step > 0
     processes, finished_at = children(workers[0].pid), (plain.folder / "results.json").stat()
     os.kill(workers[0].pid, signal.SIGKILL)
     workers[0].wait()

@@ -2,6 +2,7 @@ from editor_page import EditorPage
 from helpers import TINY, tiny, trained
 from playwright.sync_api import expect
 
+from core.recipes.outputs import read_arrays, write_arrays
 from core.recipes.rescoring import Decoding, results_of
 
 LONG = 240_000
@@ -54,26 +55,40 @@ def test_a_study_from_one_button_to_its_maps_sounds_and_exports(page, dataset):
     click_middle(page, points.last)
     expect(page.locator("audio")).to_have_count(1)
     expect(points).to_have_count(4 * 13)  # it is ringed in every map
+    page.get_by_role("radio", name="Lasso").click()
+    expect(page.locator(".draglayer.cursor-crosshair")).to_be_attached()
+    page.wait_for_timeout(1500)
+    box = page.locator(".nsewdrag").first.bounding_box()
+    left, top = box["x"] + 1, box["y"] + 1
+    right, bottom = left + box["width"] - 2, top + box["height"] - 2
+    page.mouse.move(left, top)
+    page.mouse.down()
+    for corner in ((right, top), (right, bottom), (left, bottom)):
+        page.mouse.move(*corner, steps=3)
+    page.mouse.up()
+    expect(page.get_by_text("12 sounds, page 1 of 2")).to_be_visible()
     page.get_by_role("button", name="Open in Review").click()
-    expect(EditorPage(page, []).place).to_contain_text("Clip 1 of 1")
+    expect(EditorPage(page, []).place).to_contain_text("Clip 1 of 12")
 
 
 def test_sliders_rescore_and_a_confusion_cell_leads_to_review(page, dataset):
     run = trained(dataset, tiny(steps=200, learning_rate=0.02, teacher_decay=0.9))
     stored = run.read("results")
     assert results_of(run, Decoding(0.3, 0.7))["metrics"] == stored["metrics"]
-    smeared = results_of(run, Decoding(threshold=0.05))["metrics"]["event_f1"]
-    assert smeared != stored["metrics"]["event_f1"]
+    assert results_of(run, Decoding(median_seconds=9))["metrics"]["psds1"] < 0.5
+    assert results_of(run, Decoding(peak_threshold=1))["metrics"]["event_f1"] == 0
+    # Scores that never reach 0.95, so that the slider's end finds nothing.
+    write_arrays(run, "scores", {k: v.clip(max=0.9) for k, v in read_arrays(run, "scores").items()})
 
     page.goto("/results")
     score = page.get_by_test_id("stMetricValue").first
     expect(score).to_have_text(f"{stored['metrics']['event_f1']:.1%}")
     for title in ("PSD-ROC", "Precision and recall"):
         expect(page.get_by_role("heading", name=title)).to_be_visible()
-    page.get_by_role("slider").first.press("ArrowRight")
+    page.get_by_role("slider").first.press("End")
     expect(page.get_by_text("Exploratory")).to_be_visible()
-    expect(score).to_have_text(f"{smeared:.1%}")
-    page.get_by_role("slider").first.press("ArrowLeft")
+    expect(score).to_have_text("0.0%")
+    page.get_by_role("slider").first.press("Home")
     expect(page.get_by_text("Exploratory")).to_have_count(0)
     assert run.read("results") == stored
 

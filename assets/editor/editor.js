@@ -23,7 +23,7 @@ export class Editor {
   }
 
   configure(data) {
-    const identity = JSON.stringify([data.store, data.layer, data.queue, data.clips.length, data.clips[0][0]]);
+    const identity = JSON.stringify([data.store, data.layer, data.queue, data.clips.length]);
     if (identity === this.identity) return requestAnimationFrame(() => this.paint());
     Object.assign(this, { identity, history: [], palette: data.palette, classes: data.classes });
     this.clips = data.clips.map(([timeline, onset, offset, finished]) => (

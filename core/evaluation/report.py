@@ -40,7 +40,10 @@ def threshold_report(
     """PSDS and the curves, exactly: over every threshold of the median-filtered scores."""
     heard = {(label.timeline, label.name) for label in truth if not label.is_tag}
     timelines = sorted({timeline for timeline, _ in heard})
-    lengths = [seconds[timeline] for timeline in timelines]
+    edges = {
+        number: (np.arange(len(frames[name]) + 1) * decoder.frame_seconds).clip(max=seconds[name])
+        for number, name in enumerate(timelines)
+    }
 
     def detections(name: str) -> pd.DataFrame:
         known = list(decoder.lengths)
@@ -49,11 +52,11 @@ def threshold_report(
             for number, timeline in enumerate(timelines)
             if name in known and (timeline, name) in heard
         }
-        return from_scores(columns, lengths, decoder.frame_seconds)
+        return from_scores(columns, edges)
 
     true = event_table(truth)
     true["timeline"] = pd.Index(timelines).get_indexer(true.timeline)
-    metrics, curves = psds(true, detections, sum(lengths) / 3600)
+    metrics, curves = psds(true, detections, sum(seconds[name] for name in timelines) / 3600)
     return {"metrics": metrics, "curves": curves}
 
 

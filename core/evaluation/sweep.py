@@ -30,26 +30,23 @@ def run_starts(scores: np.ndarray, longest: int) -> np.ndarray:
     return starts
 
 
-def from_scores(
-    scores: Mapping[int, np.ndarray], seconds: Sequence[float], frame_seconds: float
-) -> pd.DataFrame:
-    """Every run that one class's frame scores make at some threshold, in numbered recordings."""
-    walls = np.cumsum([0, *(len(column) + 1 for column in scores.values())])
-    joined = np.concatenate([*(np.r_[-np.inf, column] for column in scores.values()), [-np.inf]])
-    longest = int(np.diff(walls).max(initial=1))
+def from_scores(scores: Mapping[int, np.ndarray], edges: Mapping[int, np.ndarray]) -> pd.DataFrame:
+    """Every run that one class's frame scores make at some threshold, in numbered recordings.
+
+    `edges` has the times of a recording's frames, one more than there are scores.
+    """
+    # One array for all, with a wall before each recording that no run gets past.
+    joined = np.concatenate([[-np.inf], *(np.r_[column, -np.inf] for column in scores.values())])
+    times = np.concatenate([[0], *(edges[number] for number in scores)]).round(6)
+    sizes = [len(column) + 1 for column in scores.values()]
+    timelines, longest = np.repeat([0, *scores], [1, *sizes]), max(sizes, default=1)
     first, end = run_starts(joined, longest), len(joined) - run_starts(joined[::-1], longest)[::-1]
     frames = np.flatnonzero(joined > -np.inf)
     frames = frames[np.unique(first[frames] * len(joined) + end[frames], return_index=True)[1]]
     first, end = first[frames], end[frames]
-    place = np.searchsorted(walls, first) - 1
-    timeline = np.array(list(scores), int)[place]
-    onset, offset = (
-        np.minimum((edge - walls[place] - 1) * frame_seconds, np.array(seconds)[timeline]).round(6)
-        for edge in (first, end)
-    )
-    low, high = np.maximum(joined[first - 1], joined[end]), joined[frames]
-    columns = {"timeline": timeline, "onset": onset, "offset": offset, "low": low, "high": high}
-    return pd.DataFrame(columns)[offset > onset]
+    runs = pd.DataFrame({"timeline": timelines[first], "onset": times[first], "offset": times[end]})
+    runs = runs.assign(low=np.maximum(joined[first - 1], joined[end]), high=joined[frames])
+    return runs[runs.offset > runs.onset]
 
 
 def shares_under(detections: pd.DataFrame, truth: pd.DataFrame, classes: pd.Index) -> np.ndarray:

@@ -17,6 +17,13 @@ ALLOCATOR = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**32)}
 CANCEL_SECONDS = 10
 
 
+def environment() -> dict[str, str]:
+    variables = ALLOCATOR | os.environ
+    if models := variables.get("EARMARK_MODELS"):  # the worker starts in another folder
+        variables["EARMARK_MODELS"] = str(Path(models).expanduser().absolute())
+    return variables
+
+
 def submit(run: Run) -> None:
     """Start the run's worker, after its tagger's. It outlives this process, and its terminal."""
     if (tagger := run.awaited) and not tagger.is_done and not tagger.has_worker():
@@ -28,7 +35,7 @@ def submit(run: Run) -> None:
         subprocess.Popen(
             [sys.executable, "-m", "core.jobs.worker", str(run.folder)],
             cwd=Path(core.__file__).parents[1],  # finds `core` in a checkout that is not installed
-            env=ALLOCATOR | os.environ,
+            env=environment(),
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -41,6 +41,7 @@ class Reporter:
         since, first = self.stage_start
         left = (now - since) * (total - done) / (done - first) if done > first else None
         step = done if stage == TRAINING else self.status.step
+        step = sum(cell.status().step for cell in self.run.cells()) or step
         self.update(stage=stage, fraction=done / total, seconds_left=left, step=step)
 
     def stop_when_cancelled(self) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from core.jobs import queue
-from core.recipes.projection import mapped_runs, umap_job
-from core.recipes.study import Grid, grid_configs, prepare_study
+from core.recipes.study.grid import Grid, grid_configs, prepare_study
+from core.recipes.study.projection import mapped_runs, umap_job
 from core.workspace.datasets import Dataset
 from core.workspace.runs import Run
 

@@ -23,7 +23,7 @@ def run_recipe(run: Run, progress: Progress) -> None:
         case "study":
             from core.jobs.cells import run_cells as recipe
         case "projection":
-            from core.recipes.projection import run_umap as recipe
+            from core.recipes.study.projection import run_umap as recipe
     recipe(run, progress)
 
 

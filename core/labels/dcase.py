@@ -47,11 +47,18 @@ class Table:
         return self.is_timed or "tags" in self.columns
 
 
-def read_table(path: Path) -> Table:
+def read_lines(path: Path) -> list[str]:
     if not path.is_file():
         raise EarmarkError(f"There is no label file at {path}.")
     try:
-        lines = path.read_text(encoding="utf-8-sig").replace("\0", "").splitlines(keepends=True)
+        return path.read_text(encoding="utf-8-sig").replace("\0", "").splitlines(keepends=True)
+    except UnicodeDecodeError as error:
+        raise EarmarkError(f"{path} is not UTF-8 text; save it as UTF-8.") from error
+
+
+def read_table(path: Path) -> Table:
+    lines = read_lines(path)
+    try:
         start, separator, columns = find_columns(path, lines)
         table = Table(path, columns)
         for line, cells in rows(lines, start, separator):
@@ -59,8 +66,6 @@ def read_table(path: Path) -> Table:
                 add_row(table, cells)
             except ValueError as error:
                 raise EarmarkError(f"{path}, line {line}: {error}.") from error
-    except UnicodeDecodeError as error:
-        raise EarmarkError(f"{path} is not UTF-8 text; save it as UTF-8.") from error
     except csv.Error as error:
         raise EarmarkError(f"{path} is not a table: {error}.") from error
     return table

@@ -42,8 +42,8 @@ def export_labels(dataset: Dataset, out: Path, to: Format | None = None) -> dict
     if tags:
         files.append(out.with_stem(f"{out.stem}_weak"))
         write_tags(files[-1], tags, spreadsheet)
-    guesses = sum(event.kind == "predictions" for event in events)
-    note = f"Of these events, {guesses:,} are a model's, and nobody has confirmed them."
+    guesses = sum(event.kind == "predictions" for event in events + tags)
+    note = f"Of these, {guesses:,} are a model's, and nobody has confirmed them."
     return {
         "events": len(events),
         "tags": len(tags),

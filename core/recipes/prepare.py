@@ -20,9 +20,8 @@ from core.workspace.corrections import edit_count
 from core.workspace.datasets import Dataset
 from core.workspace.history import done_runs, new_run
 from core.workspace.layers import prediction_layers, stacked_labels
-from core.workspace.runs import Run, Status
+from core.workspace.runs import FORMAT, Run, Status
 
-FORMAT = 2
 # What a tagger takes over from the run that it is launched for.
 INHERITED = {"seed", "device", "threads", "rate", "window", "hop", "bands"}
 
@@ -101,7 +100,7 @@ def check_domains(dataset: Dataset, config: EventsConfig, material: Material) ->
         raise EarmarkError(
             f"{'ADA' if config.ada else 'ict-cross'} needs both real and synthetic training clips, "
             f"and dataset {dataset.name} has only {domains.pop()} ones; audio in a subfolder named "
-            "synthetic is imported as synthetic."
+            "synthetic is imported as synthetic" + ", or set ada=false" * config.ada + "."
         )
 
 

@@ -1,5 +1,6 @@
 """Score label files against each other."""
 
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,12 @@ import pandas as pd
 from core.errors import EarmarkError
 from core.evaluation.metrics import event_table, f1_scores
 from core.evaluation.psds import psds
-from core.evaluation.sweep import from_operating_points
+from core.evaluation.sweep import from_operating_points, from_scores
 from core.files import visible_files
 from core.labels.dcase import SUFFIXES, Table, read_table
+from core.labels.frame_scores import has_frame_scores, read_frame_scores
 from core.labels.matching import FileMatcher, unify_classes
+from core.labels.table import Label
 
 
 def read_events(path: Path) -> Table:
@@ -29,38 +32,74 @@ def read_durations(path: Path) -> dict[str, float]:
     return durations
 
 
-def score_files(truth: Path, estimate: Path, durations: Path | None = None) -> dict[str, Any]:
-    """F1 for a file of events, or PSDS for a folder that has one for each threshold.
+class Reference:
+    """The truth, to whose recordings and classes estimates are matched. Recordings get numbers.
 
-    The recordings in the truth are scored, and those in the durations as having no events.
+    Those in the truth are scored, and those in the durations as having no events.
     """
-    reference = read_events(truth)
-    seconds = read_durations(durations) if durations else {}
-    listed, _ = FileMatcher(seconds).match_all(reference.files)
-    recordings = [*reference.files, *(seconds.keys() - listed.values())]
-    labels, notes = unify_classes(reference.labels, [])
-    classes = {label.name for label in labels}
 
-    paths = visible_files(estimate, SUFFIXES) if estimate.is_dir() else [estimate]
-    tables = [read_events(path) for path in paths]
-    names = dict.fromkeys(name for table in tables for name in table.files)
-    matched, refused = FileMatcher(recordings).match_all(names)
-    if not tables or (names and not matched):
-        raise EarmarkError(f"{estimate} names none of the recordings in {truth}.")
+    def __init__(self, truth: Path, durations: Path | None) -> None:
+        table = read_events(truth)
+        self.path, self.seconds = truth, read_durations(durations) if durations else {}
+        listed, _ = FileMatcher(self.seconds).match_all(table.files)
+        self.without_duration = [name for name in table.files if name not in listed]
+        recordings = [*table.files, *(self.seconds.keys() - listed.values())]
+        self.numbers = {name: number for number, name in enumerate(recordings)}
+        labels, self.notes = unify_classes(table.labels, [])
+        self.classes = {label.name for label in labels}
+        self.events = numbered(labels, self.numbers)
+        self.refused: dict[str, str] = {}
 
-    def events(table: Table) -> pd.DataFrame:
-        unified, remarks = unify_classes(table.labels, classes)
-        notes.extend(remark for remark in remarks if remark not in notes)
-        found = event_table(unified)
-        return found.assign(timeline=found.timeline.map(matched)).dropna()
+    def match(self, names: Iterable[str], source: Path) -> dict[str, int]:
+        matched, self.refused = FileMatcher(self.numbers).match_all(dict.fromkeys(names))
+        if self.refused and not matched:
+            raise EarmarkError(f"{source} names none of the recordings in {self.path}.")
+        return {name: self.numbers[recording] for name, recording in matched.items()}
 
-    true, estimates = event_table(labels), [events(table) for table in tables]
+    def unify(self, labels: Sequence[Label]) -> list[Label]:
+        unified, remarks = unify_classes(labels, self.classes)
+        self.notes += [remark for remark in remarks if remark not in self.notes]
+        return unified
+
+    def estimates(self, paths: Sequence[Path], source: Path) -> list[pd.DataFrame]:
+        tables = [read_events(path) for path in paths]
+        numbers = self.match((name for table in tables for name in table.files), source)
+        return [numbered(self.unify(table.labels), numbers) for table in tables]
+
+    def detections(self, folder: Path) -> Callable[[str], pd.DataFrame]:
+        """From a file for each threshold, or from a file of frame scores for each recording."""
+        if not (paths := visible_files(folder, SUFFIXES)):
+            raise EarmarkError(f"{folder} names none of the recordings in {self.path}.")
+        if not has_frame_scores(paths[0]):
+            found = from_operating_points(self.estimates(paths, folder))
+            return lambda name: found[found.name == name]
+        files = {path.relative_to(folder).as_posix(): read_frame_scores(path) for path in paths}
+        scored = {number: files[name] for name, number in self.match(files, folder).items()}
+        spelt = list(dict.fromkeys(name for each in scored.values() for name in each.columns))
+        unified = self.unify([Label("", 0, 0, name) for name in spelt])
+        columns: dict[str, dict[int, Any]] = {name: {} for name in self.classes}
+        for name, label in zip(spelt, unified, strict=True):
+            some = {n: each.columns[name] for n, each in scored.items() if name in each.columns}
+            columns.get(label.name, {}).update(some)
+        edges = {number: each.edges for number, each in scored.items()}
+        return lambda name: from_scores(columns[name], edges)
+
+
+def numbered(labels: Sequence[Label], numbers: dict[str, int]) -> pd.DataFrame:
+    events = event_table(labels)
+    return events.assign(timeline=events.timeline.map(numbers).astype(float)).dropna()
+
+
+def score_files(truth: Path, estimate: Path, durations: Path | None = None) -> dict[str, Any]:
+    """F1 for a file of events, or PSDS for a folder."""
+    reference = Reference(truth, durations)
     if not estimate.is_dir():
-        scores = f1_scores(true, estimates[0])
-    elif missing := [name for name in reference.files if name not in listed]:
+        scores = f1_scores(reference.events, reference.estimates([estimate], estimate)[0])
+    elif missing := reference.without_duration:
         raise EarmarkError(f"PSDS needs the duration of {missing[0]}; give it in --durations.")
     else:
-        found, hours = from_operating_points(estimates), sum(seconds.values()) / 3600
-        scores, _ = psds(true, lambda name: found[found.name == name], hours)
-    skipped = [{"file": name, "reason": f"{why} in {truth.name}"} for name, why in refused.items()]
-    return {**scores, "skipped": skipped, "notes": notes}
+        hours = sum(reference.seconds.values()) / 3600
+        scores, _ = psds(reference.events, reference.detections(estimate), hours)
+    refused = reference.refused.items()
+    skipped = [{"file": name, "reason": f"{why} in {truth.name}"} for name, why in refused]
+    return {**scores, "skipped": skipped, "notes": reference.notes}

@@ -28,6 +28,7 @@ from core.recipes.material import (
     schedule_for,
 )
 from core.recipes.outputs import CHECKPOINT, WEIGHTS, finish, truth_for, write_arrays
+from core.teachers import yamnet
 from core.training.checkpoint import save_tensors
 from core.training.device import choose_device, use_threads
 from core.training.loop import fit
@@ -39,14 +40,11 @@ Clips = Sequence[tuple[Recording, Clip]]
 
 class YamnetTagger:
     def __init__(self, config: TaggerConfig, classes: list[str]) -> None:
-        from core.teachers import yamnet
-
-        self.yamnet, self.extractor, self.classes = yamnet, yamnet.Yamnet(), classes
-        self.device = "cpu"
+        self.extractor, self.classes, self.device = yamnet.Yamnet(), classes, "cpu"
 
     def vector(self, features: Features, recording: Recording, clip: Clip) -> np.ndarray:
         seconds = max(1, math.floor(clip.offset - clip.onset))
-        return self.yamnet.pooled(features[recording].read(int(clip.onset), seconds))
+        return yamnet.pooled(features[recording].read(int(clip.onset), seconds))
 
     def fit(self, run: Run, features: Features, targets: Labels, progress: Progress) -> None:
         progress("Fitting the tagger", 0, 1)
@@ -58,11 +56,11 @@ class YamnetTagger:
                 if not np.isnan(tags).all():
                     vector = self.vector(features, recording, clip)
                     rows.append((vector, tags, recording.domain == "real"))
-        self.head = self.yamnet.fit_head(*map(np.array, zip(*rows, strict=True)))
+        self.head = yamnet.fit_head(*map(np.array, zip(*rows, strict=True)))
         write_arrays(run, "model", self.head)
 
     def scores(self, features: Features, clips: Clips) -> Iterator[np.ndarray]:
-        return (self.yamnet.tag_scores(self.head, self.vector(features, *each)) for each in clips)
+        return (yamnet.tag_scores(self.head, self.vector(features, *each)) for each in clips)
 
 
 class ResnetTagger:

@@ -4,9 +4,9 @@ import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
@@ -26,10 +26,12 @@ class Yamnet:
     bands: int = 1024
 
     @cached_property
-    def network(self) -> tuple[Interpreter, dict]:
-        # The embedding is not one of the outputs, so the tensors between have to be kept.
+    def network(self) -> tuple[Any, dict]:
+        from ai_edge_litert.interpreter import Interpreter
+
         path = str(yamnet_file())
         try:
+            # The embedding is not one of the outputs, so the tensors between have to be kept.
             with warnings.catch_warnings(action="ignore"):
                 network = Interpreter(path, num_threads=1, experimental_preserve_all_tensors=True)
         except ValueError as error:

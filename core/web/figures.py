@@ -17,8 +17,8 @@ def new_figure(height: int, **layout: Any) -> go.Figure:
     return go.Figure(layout={"height": height, "margin": MARGIN, "legend": LEGEND, **layout})
 
 
-def show(figure: go.Figure, key: str, tools: Sequence[str] = (), **options: Any) -> Any:
-    config = {"displaylogo": False, "modeBarButtons": [[*tools, "toImage", "resetScale2d"]]}
+def show(figure: go.Figure, key: str, **options: Any) -> Any:
+    config = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
     return st.plotly_chart(figure, key=key, config=config, **options)
 
 

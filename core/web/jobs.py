@@ -41,14 +41,14 @@ def wait_for_umap(source: Run) -> None:
     """The job goes on if the page is left, and its maps are kept."""
     from core.jobs.studies import launch_umap
 
-    if (job := launch_umap(source)) is None:
-        return
-    bar = st.progress(0, "Starting UMAP")
-    first = "It compiles first, which takes about half a minute."
-    status = queue.wait(job, lambda now: bar.progress(now.fraction, f"{now.doing}. {first}"))
-    bar.empty()
-    if status.state != "done":
-        raise EarmarkError(f"UMAP stopped: {status.error}")
+    place, first = st.empty(), "UMAP compiles first, which takes about half a minute."
+    while job := launch_umap(source):
+        status = queue.wait(
+            job, lambda now: place.progress(now.fraction, now.doing if now.fraction else first)
+        )
+        place.empty()
+        if status.state != "done":
+            raise EarmarkError(f"UMAP stopped: {status.error}")
 
 
 def heading(run: Run) -> None:

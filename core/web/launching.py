@@ -6,7 +6,7 @@ from core.jobs import queue
 from core.progress import counted
 from core.recipes.config import TAGGERS, load_config, parse_settings, preset_names, tagger_config
 from core.recipes.prepare import prepare_run, prepare_tagger, usual_steps
-from core.recipes.study import STRATEGIES
+from core.recipes.study.grid import STRATEGIES
 from core.recipes.terms import METHOD_MEANINGS, TAGGER_TITLES, strategy_title
 from core.web.widgets import choice, sentences
 from core.workspace.corrections import edit_count
@@ -77,7 +77,8 @@ def tagger_form(dataset: Dataset) -> None:
 def study_form(dataset: Dataset) -> None:
     st.write(
         "Trains each strategy without and with domain adaptation, and compares them on the Domain "
-        "gap page. Run it again with more seeds or rows, and only what is new is trained."
+        "gap page. Run it again with more seeds or rows, and only what is new is trained. The "
+        "pseudo-labels come from a tagger, whose pretrained weights are fetched once."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         strategies = st.pills(

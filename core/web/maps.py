@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from core.colours import map_colour
-from core.recipes.projection import Panel, grid_of, groups
+from core.recipes.study.projection import Panel, grid_of, groups
 from core.web.figures import as_text, new_figure
 
 CIRCLE, TRIANGLE = 0, 5  # by number, since Plotly takes long to check names
@@ -20,7 +20,7 @@ def map_grid(
     """The chosen clips are ringed in every panel."""
     rows, columns = grid_of(panels)
     alone = len(panels) == 1
-    figure = new_figure(560 if alone else 60 + 320 * len(rows), dragmode="lasso", showlegend=True)
+    figure = new_figure(560 if alone else 60 + 320 * len(rows), showlegend=True)
     figure.update_layout(clickmode="event+select", margin={"t": 70, "b": 60, "pad": 0})
     figure.update_layout(plot_bgcolor="rgba(128,128,128,0.08)")
     figure.update_layout(legend={"yref": "container", "yanchor": "top", "itemsizing": "constant"})

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from core.recipes.comparison import (
+from core.recipes.study.comparison import (
     cell_rows,
     class_gap_table,
     difference_table,
     footnote,
     summary_table,
 )
-from core.recipes.projection import Panel
-from core.recipes.publishing import as_csv, as_figure, as_latex
+from core.recipes.study.projection import Panel
+from core.recipes.study.publishing import as_csv, as_figure, as_latex
 from core.recipes.terms import SCORES
 from core.web.widgets import score_table
 from core.workspace.datasets import Dataset

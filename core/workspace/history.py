@@ -39,5 +39,7 @@ def open_run(workspace: Workspace, name: str) -> Run:
     """The run with this name, or the run folder at this path."""
     for folder in (workspace.runs_folder / name, Path(name)):
         if (folder / "status.json").is_file():
+            if not Run(folder).is_readable:
+                raise EarmarkError(f"{name} is in the format of another version of Earmark.")
             return Run(folder.resolve())
     raise EarmarkError(f"There is no run named {name}; `earmark jobs` lists them.")

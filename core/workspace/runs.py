@@ -15,6 +15,7 @@ from core.files import atomic, read_json, write_json
 from core.labels.table import Label
 from core.progress import duration
 
+FORMAT = 2
 State = Literal["queued", "running", "done", "failed", "cancelled", "interrupted"]
 # How long a worker may take from being started to holding its lock.
 START_SECONDS = 20
@@ -63,6 +64,10 @@ class Run:
     @property
     def is_done(self) -> bool:
         return self.has("status") and self.read("status")["state"] == "done"
+
+    @property
+    def is_readable(self) -> bool:
+        return self.read("manifest")["format"] == FORMAT
 
     @property
     def recipe(self) -> str:
@@ -147,4 +152,5 @@ def runs_in(folder: Path) -> list[Run]:
     """Newest first."""
     names = [path.parent.name for path in folder.glob("*/status.json")]
     numbered = [match for name in names if (match := re.fullmatch(r"(?:run|study)-(\d+)", name))]
-    return [Run(folder / match[0]) for match in sorted(numbered, key=lambda match: -int(match[1]))]
+    runs = [Run(folder / match[0]) for match in sorted(numbered, key=lambda match: -int(match[1]))]
+    return [run for run in runs if run.is_readable]

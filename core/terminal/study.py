@@ -6,11 +6,11 @@ from pathlib import Path
 from core.errors import EarmarkError
 from core.files import atomic
 from core.jobs.studies import launch_umap
-from core.recipes.comparison import cell_rows, difference_table, footnote, summary_table
-from core.recipes.projection import mapped_runs, panels
-from core.recipes.publishing import FIGURES, as_csv, as_figure, as_latex
-from core.recipes.study import Grid
-from core.terminal import show, wait_for
+from core.recipes.study.comparison import cell_rows, difference_table, footnote, summary_table
+from core.recipes.study.grid import Grid
+from core.recipes.study.projection import mapped_runs, panels
+from core.recipes.study.publishing import FIGURES, as_csv, as_figure, as_latex
+from core.terminal.output import show, wait_for
 from core.workspace.datasets import Dataset
 from core.workspace.runs import Run
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from core.colours import ERRORS
 from core.progress import Progress
-from core.recipes.comparison import cell_rows
 from core.recipes.outputs import read_arrays
+from core.recipes.study.comparison import cell_rows
 from core.recipes.terms import SCORES, strategy_title
 from core.workspace.runs import Run, Status
 
@@ -34,9 +34,7 @@ def mapped_runs(source: Run) -> list[Run]:
 def umap_job(source: Run) -> Run:
     job = Run(source.folder / "umap")
     if not job.has("status"):
-        job.write(
-            "manifest", {"recipe": "projection", "dataset": source.read("manifest")["dataset"]}
-        )
+        job.write("manifest", source.read("manifest") | {"recipe": "projection", "awaits": None})
         job.set_status(Status("done"))
     return job
 

@@ -10,8 +10,8 @@ import pandas as pd
 
 from core.colours import map_colour
 from core.errors import EarmarkError
-from core.recipes.comparison import difference_table, footnote, summaries, summary_table
-from core.recipes.projection import Panel, grid_of, groups
+from core.recipes.study.comparison import difference_table, footnote, summaries, summary_table
+from core.recipes.study.projection import Panel, grid_of, groups
 
 TABLES, FIGURES = (".csv", ".tex"), (".pdf", ".svg", ".png")
 LATEX = str.maketrans({"%": r"\%", "±": r"$\pm$", "−": "$-$"})

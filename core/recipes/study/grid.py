@@ -83,7 +83,7 @@ def prepare_study(dataset: Dataset, configs: Sequence[EventsConfig]) -> Grid:
     if wanted:
         study.write("wanted", wanted)
         study.write("config", configs[0].model_dump())
-        steps = len(wanted) * configs[0].steps
+        steps = len(study.cells()) * configs[0].steps
         study.set_status(
             replace(study.status(), state="queued", steps=steps, queued_at=time.time())
         )
@@ -93,6 +93,8 @@ def prepare_study(dataset: Dataset, configs: Sequence[EventsConfig]) -> Grid:
 def add_cell(study: Run, cell: Run, config: EventsConfig, material: Material) -> None:
     manifest = study.read("manifest")
     manifest["stage_one"] = f"../stage-one/{cell_name(config.model_copy(update={'ada': False}))}"
-    if "awaits" in manifest:
+    if study.awaited:
         manifest["awaits"] = f"../{manifest['awaits']}"
+    elif manifest.pop("awaits", None):
+        material = material._replace(targets=study.read_labels("targets"))
     freeze(cell, "events", config, material._replace(manifest=manifest))

@@ -1,5 +1,5 @@
 """Frame scores as DCASE systems write them: a table for each recording, named after it, with the
-columns onset and offset and then one for each class."""
+columns onset and offset, and one for each class."""
 
 import csv
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.errors import EarmarkError
-from core.labels.dcase import SEPARATORS, column_named, read_lines, rows
+from core.labels.dcase import SEPARATORS, column_named, number, read_lines, rows
 
 
 class FrameScores(NamedTuple):
@@ -16,14 +16,16 @@ class FrameScores(NamedTuple):
     columns: dict[str, np.ndarray]
 
 
-def find_header(lines: list[str]) -> tuple[int, str, list[str]] | None:
-    """The first line of data, the separator and the classes, if these are frame scores."""
+def find_header(lines: list[str]) -> tuple[int, str, dict[str, int]] | None:
+    """The first line of data, the separator, and where onset, offset and each class are."""
     for index, line in enumerate(lines[:200]):
         for separator in SEPARATORS:
             cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
             named = [column_named(cell) for cell in cells]
-            if named[:2] == ["onset", "offset"] and not {"file", "name"} & {*named}:
-                return index + 1, separator, list(filter(None, cells[2:]))
+            if {"file", "name", "onset", "offset"} & {*named} == {"onset", "offset"}:
+                times = {name: named.index(name) for name in ("onset", "offset")}
+                rest = {x: at for at, x in enumerate(cells) if x and at not in times.values()}
+                return index + 1, separator, times | rest
     return None
 
 
@@ -35,16 +37,16 @@ def read_frame_scores(path: Path) -> FrameScores:
     lines = read_lines(path)
     if not (header := find_header(lines)):
         raise EarmarkError(f"{path} is not a table of onset, offset and a score for each class.")
-    start, separator, classes = header
-    width, numbers = 2 + len(classes), []
+    (start, separator, places), numbers = header, []
     for line, cells in rows(lines, start, separator):
+        row = {name: cells[at] if at < len(cells) else "" for name, at in places.items()}
         try:
-            numbers.append([float(cells[index].replace(",", ".")) for index in range(width)])
-        except (ValueError, IndexError) as error:
-            raise EarmarkError(f"{path}, line {line}: it should have {width} numbers.") from error
-    table = np.array(numbers).reshape(-1, width)
+            numbers.append([number(row, name) for name in places])
+        except ValueError as error:
+            raise EarmarkError(f"{path}, line {line}: {error}.") from error
+    table = np.array(numbers).reshape(-1, len(places))
     edges = np.r_[table[:, 0], table[-1:, 1]]
     follow = np.allclose(edges[1:], table[:, 1], atol=1e-3) and (np.diff(edges) >= 0).all()
-    if not len(table) or not np.isfinite(table).all() or not follow:
-        raise EarmarkError(f"{path} needs frames that follow each other, with finite scores.")
-    return FrameScores(edges, dict(zip(classes, table[:, 2:].T, strict=True)))
+    if not len(table) or not follow:
+        raise EarmarkError(f"{path} needs frames that follow each other without gaps.")
+    return FrameScores(edges, dict(zip(list(places)[2:], table[:, 2:].T, strict=True)))

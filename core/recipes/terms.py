@@ -9,7 +9,7 @@ class Score(NamedTuple):
     in_percent: bool = True
 
     def text(self, value: float, sign: str = "") -> str:
-        return f"{100 * value:{sign}.1f}" if self.in_percent else f"{value:{sign}.3f}"
+        return f"{100 * value:{sign}z.1f}" if self.in_percent else f"{value:{sign}z.3f}"
 
     @property
     def heading(self) -> str:

@@ -1,6 +1,7 @@
 """A study as files for a paper: CSV, LaTeX, and a figure fit to print."""
 
 import io
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,7 @@ def as_csv(rows: Sequence[dict[str, Any]]) -> bytes:
 
 def as_latex(rows: Sequence[dict[str, Any]], simulated: bool) -> bytes:
     def line(cells: Sequence[str]) -> str:
-        return " & ".join(cells).translate(LATEX) + r" \\"
+        return " & ".join(re.sub("^-", "−", cell) for cell in cells).translate(LATEX) + r" \\"
 
     lines = [r"% Needs \usepackage{booktabs,graphicx}."]
     captions = footnote(rows, simulated), "Differences, paired by seed."

@@ -135,6 +135,7 @@ def domain_gap(
     seeds: Annotated[int, Option(help="How many times to train each cell.")] = 1,
     preset: Preset = "fast",
     settings: Settings = None,
+    name: Annotated[str | None, Option("--from", help="Report this study; train nothing.")] = None,
     out: Annotated[
         list[Path] | None, Option(help="Write the table (.csv, .tex) or the maps (.pdf, .png).")
     ] = None,
@@ -148,13 +149,17 @@ def domain_gap(
     --set strategy=ict,ict+sct or --set model=crnn,fp-crnn, chooses the rows.
     """
     from core.jobs.studies import launch_study
+    from core.recipes.study.grid import finished_grid
     from core.recipes.study.publishing import check_suffix
     from core.terminal.study import report_study
 
     for file in out or []:
         check_suffix(file)
     dataset = open_dataset(Workspace(), data)
-    grid = launch_study(dataset, preset, overrides(settings, None), seeds)
+    if name:
+        grid = finished_grid(dataset, name)
+    else:
+        grid = launch_study(dataset, preset, overrides(settings, None), seeds)
     report_study(dataset, grid, out or [], kind, colour, as_json)
 
 

@@ -8,23 +8,23 @@ from core.web.jobs import run_card, wait_for_umap
 from core.web.listening import Sound, listen
 from core.web.maps import map_grid
 from core.web.study_tables import class_gaps, comparison_tables, exports
-from core.web.widgets import choice, describe, empty_state, required_dataset
+from core.web.widgets import choice, empty_state, required_dataset, run_choice
 from core.workspace.history import dataset_runs
 
 st.title("Domain gap")
 dataset = required_dataset()
-sources = {
-    run.name: run
+sources = [
+    run
     for run in dataset_runs(dataset)
     if run.recipe == "study" or (run.recipe == "events" and run.is_done)
-}
+]
 if not sources:
     empty_state("No detector or study on this dataset has finished yet.", "train", "Go to Train")
 
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
-    name = st.selectbox("Study or run", sources, format_func=lambda x: describe(sources[x]))
-source, runs = sources[name], mapped_runs(sources[name])
+    source = run_choice("Study or run", sources, dataset)
+runs = mapped_runs(source)
 if not source.is_done:
     run_card(source)
 if not runs:
@@ -47,7 +47,7 @@ if kind == "umap":
 shown = panels([run for run in of_model if configs[run]["seed"] == seed], kind)
 
 # Kept apart from the chart's own selection, which is lost whenever the figure changes.
-selection = f"clips of {name}"
+selection = f"clips of {source.name}"
 
 
 def select() -> None:

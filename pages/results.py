@@ -5,10 +5,10 @@ from core.colours import RUNS
 from core.progress import counted
 from core.recipes.rescoring import results_of
 from core.recipes.terms import GAP_SCORES, SCORES
-from core.web.figures import show
-from core.web.results import confusion_panel, decoding_sliders
+from core.web.figures import loss_curves, show
+from core.web.results import confusion_panel, decoding_sliders, natural_rival
 from core.web.score_figures import class_bars, curves, precision_recall, psd_roc
-from core.web.widgets import choice, describe, empty_state, required_dataset, score_table
+from core.web.widgets import choice, empty_state, required_dataset, run_choice, score_table
 from core.workspace.history import comparable_runs
 
 st.title("Results")
@@ -17,7 +17,8 @@ runs = {run.name: run for run in comparable_runs(dataset)}
 if not runs:
     empty_state("No run on this dataset has finished yet.", "train", "Go to Train")
 left, right = st.columns([2, 3])
-run = runs[left.selectbox("Run", runs, format_func=lambda name: describe(runs[name]))]
+with left:
+    run = run_choice("Run", list(runs.values()), dataset)
 own = run.read("results")
 if not own["validated"]:
     empty_state(
@@ -29,12 +30,12 @@ if not own["validated"]:
     )
 # Only runs that were scored against the very same truth can be compared.
 others = [x for x in runs if x != run.name and runs[x].read("results")["truth"] == own["truth"]]
-alike = [name for name in others if runs[name].recipe == run.recipe]
-alike.sort(key=lambda name: name != run.read("manifest")["teacher"])
 compared = right.multiselect(
     "Compared with",
     others,
-    alike[:1],
+    natural_rival(run, [runs[name] for name in others]),
+    key=f"rivals of {run.name}",
+    persist_state="session",
     max_selections=len(RUNS) - 1,
     placeholder="Choose runs" if others else "No other run was scored against the same truth",
 )
@@ -82,3 +83,7 @@ if swept := curves(results):
         st.subheader("Precision and recall", anchor=False, help=SCORES["intersection_f1"].meaning)
         name = st.selectbox("Class", list(swept[0][2]["precision_recall"]))
         show(precision_recall(results, name), key="precision")
+
+if losses := run.losses():
+    st.subheader("Losses", anchor=False)
+    show(loss_curves(losses, run.status().steps), key="losses")

@@ -136,6 +136,9 @@ def test_a_folder_of_frame_scores_is_scored_exactly(tmp_path):
     (tmp_path / "scores/a.tsv").write_text(f"Onset;Offset;running water\n{rows}")
     files = tmp_path / "truth.csv", tmp_path / "scores", tmp_path / "seconds.csv"
     assert score_files(*files)["psds1"] == pytest.approx(0.5 * 0.4 + 0.6)
+    (tmp_path / "seconds.csv").write_text("filename,duration\na.wav,90\nb.wav,5\n")
+    with pytest.raises(EarmarkError, match=r"no scores for 1 recording, such as b\.wav"):
+        score_files(*files)
     (tmp_path / "scores/a.tsv").write_text("onset,offset,Dog\n0,1,0.5\n1,2,\n")
     with pytest.raises(EarmarkError, match=r"a\.tsv, line 3"):
         score_files(*files)

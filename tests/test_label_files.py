@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import EarmarkError
-from core.labels.dcase import read_table, write_events
+from core.labels.dcase import read_table, write_events, write_tags
 from core.labels.matching import FileMatcher, unify_classes
 from core.labels.table import Label
 
@@ -118,3 +118,10 @@ def test_spellings_of_a_class_are_one_class():
     labels, notes = unify_classes([Label("a", 0, 1, "running water")], ["Running_water"])
     assert labels[0].name == "Running_water"
     assert notes == ["Class running water was read as Running_water."]
+
+
+@pytest.mark.parametrize("spreadsheet", [False, True])
+def test_tags_with_commas_and_quotes_in_their_names_come_back_whole(tmp_path, spreadsheet):
+    names = ['12" record', "Bell, church", "Dog", "a;b"]
+    write_tags(tmp_path / "tags.txt", [Label("a.wav", 0, 1, name) for name in names], spreadsheet)
+    assert [label.name for label in read_table(tmp_path / "tags.txt").labels] == names

@@ -20,6 +20,7 @@ from core.workspace.corrections import Edit, Mark, append_edit
 from core.workspace.datasets import open_dataset
 from core.workspace.history import open_run
 from core.workspace.layers import prediction_layers
+from core.workspace.runs import Status
 
 SMALL = TINY | {"steps": 15, "pseudo_labels": "none"}
 STUDY = "study", "domain-gap", "--data", "tones"
@@ -68,7 +69,7 @@ def test_a_study_shares_its_work_grows_and_exports(dataset, workspace, models, t
     assert (table.seeds.tolist(), table.paper_event_f1.tolist()) == ([2, 2], [0.408, 0.421])
     assert r"$\pm$" in files[1].read_text()
     assert files[2].read_bytes().startswith(b"%PDF")
-    assert "ADA on None" in command(*STUDY, *options(settings)).stdout
+    assert "ADA on None" in command(*STUDY, "--from", first["study"]).stdout
 
 
 def children(pid):
@@ -102,10 +103,17 @@ def test_a_correction_or_another_setting_makes_another_study(dataset):
     def name(**settings):
         return prepare_study(dataset, grid_configs("fast", SMALL | settings, 1)).study.name
 
-    assert [name(), name(), name(steps=16)] == ["study-1", "study-1", "study-2"]
+    assert [name(), name(threads=1), name(steps=16)] == ["study-1", "study-1", "study-2"]
     clip = "audio/train/weak/weak_00.wav", 0, 10
     append_edit(dataset, Edit("draw", *clip, [Mark("Low", 0, 9, True)]), "me")
     assert name() == "study-3"
+
+
+def test_a_stopped_study_that_is_narrowed_counts_only_the_cells_still_wanted(dataset):
+    study = prepare_study(dataset, grid_configs("fast", SMALL, 1)).study
+    study.set_status(Status("cancelled"))
+    prepare_study(dataset, grid_configs("fast", SMALL | {"strategy": "ict"}, 1))
+    assert (len(study.cells()), study.status().steps) == (2, 30)
 
 
 def test_adaptation_needs_two_domains(workspace, corpus, tmp_path):

@@ -98,3 +98,11 @@ def test_sliders_rescore_and_a_confusion_cell_leads_to_review(page, dataset):
     page.get_by_role("button", name="Open in Review").click()
     expect(EditorPage(page, []).place).to_contain_text(f"Clip 1 of {hits}")
     expect(page.get_by_text("no run learns from them")).to_be_visible()
+    expect(page.get_by_text("thin bars under it")).to_contain_text(run.name)
+    page.go_back()
+    expect(page.locator("audio")).to_have_count(hits)
+
+    trained(dataset, tiny())  # a newer run does not take the page away
+    page.get_by_role("radio", name="PSDS2").click()
+    page.get_by_label("Compared with").click()
+    expect(page.get_by_role("option", name="run-2")).to_be_visible()

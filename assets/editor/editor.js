@@ -29,6 +29,7 @@ export class Editor {
     this.clips = data.clips.map(([timeline, onset, offset, finished]) => (
       { timeline, onset, offset, finished }
     ));
+    this.found = data.found.map(([timeline, onset, offset, name]) => ({ timeline, onset, offset, name }));
     this.brush = this.classes[0];
     this.bookmark = `earmark place ${JSON.stringify([data.store, data.queue])}`;
     this.outbox = new Outbox(data.store, data.dataset, () => showState(this, this.root));

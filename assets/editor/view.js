@@ -38,7 +38,7 @@ export class View {
     return x < GUTTER - 8;
   }
 
-  draw({ clip, content, events, selected, classes, brush, palette, playhead }) {
+  draw({ clip, content, events, found, selected, classes, brush, palette, playhead }) {
     const { context, canvas } = this;
     const used = new Set([brush, ...events.map((event) => event.name)]);
     this.lanes = classes.length > MOST_LANES ? classes.filter((name) => used.has(name)) : classes;
@@ -60,6 +60,7 @@ export class View {
     this.drawAxes(content.ticks);
     this.lanes.forEach((name, row) => this.drawLane(name, row, classes.indexOf(name)));
     for (const event of events) this.drawEvent(event, event === selected);
+    for (const event of found) if (event.timeline === clip.timeline) this.drawFound(event);
     if (playhead > 0) {
       const x = this.x(clip.onset + playhead);
       this.fill("#fff", 1, x, 0, 1.5, PICTURE);
@@ -94,6 +95,12 @@ export class View {
     this.fill(this.colour(name), 1, 13, top + 5, 10, 10);
     if (index < 10) this.text((index + 1) % 10, 0, middle, "left", 0.6);
     this.text(name.length > 26 ? `${name.slice(0, 25)}…` : name, 28, middle, "left", 1, GUTTER - 32);
+  }
+
+  drawFound({ name, onset, offset }) {
+    const [left, right] = [onset, offset].map((time) => Math.max(GUTTER, this.x(time)));
+    const row = this.lanes.indexOf(name);
+    if (row >= 0) this.fill(this.ink, 0.9, left, PICTURE + AXIS + (row + 1) * LANE - 4, right - left, 4);
   }
 
   drawEvent(event, isSelected) {

@@ -135,7 +135,7 @@ def add_row(table: Table, cells: list[str]) -> None:
     table.files[file] = number(row, "duration") if has_duration else None
     score = number(row, "score") if row.get("score", "") not in NOTHING else None
     if not table.is_timed:
-        for tag in filter(None, map(str.strip, re.split("[,;]", row.get("tags", "")))):
+        for tag in split_tags(row.get("tags", "")):
             table.labels.append(Label(file, 0, 0, as_text(tag), is_tag=True, score=score))
     elif not {row.get("onset", ""), row.get("offset", ""), row.get("name", "")} <= NOTHING:
         onset, offset = number(row, "onset"), number(row, "offset")
@@ -144,6 +144,17 @@ def add_row(table: Table, cells: list[str]) -> None:
         if not row.get("name"):
             raise ValueError("the event has no class")
         table.labels.append(Label(file, onset, offset, as_text(row["name"]), score=score))
+
+
+def split_tags(cell: str) -> list[str]:
+    """At commas and semicolons, but for those within a quoted name."""
+    found = re.findall(r'\s*"((?:[^"]|"")*)"|([^,;]+)', cell)
+    return [name for quoted, bare in found if (name := quoted.replace('""', '"') or bare.strip())]
+
+
+def join_tags(names: Iterable[str]) -> str:
+    quote = '"{}"'.format
+    return ",".join(quote(x.replace('"', '""')) if re.search('[,;"]', x) else x for x in names)
 
 
 def is_number(text: str) -> bool:
@@ -193,7 +204,7 @@ def write_events(
 
 def write_tags(path: Path, tags: Sequence[Label], spreadsheet: bool = False) -> None:
     table = [
-        [file, ",".join(sorted({tag.name for tag in group}))]
+        [file, join_tags(sorted({tag.name for tag in group}))]
         for file, group in sorted(by_timeline(tags).items())
     ]
     write_rows(path, [["filename", "event_labels"], *table], spreadsheet)

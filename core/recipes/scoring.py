@@ -12,9 +12,10 @@ from core.evaluation.psds import psds
 from core.evaluation.sweep import from_operating_points, from_scores
 from core.files import visible_files
 from core.labels.dcase import SUFFIXES, Table, read_table
-from core.labels.frame_scores import has_frame_scores, read_frame_scores
+from core.labels.frame_scores import FrameScores, has_frame_scores, read_frame_scores
 from core.labels.matching import FileMatcher, unify_classes
 from core.labels.table import Label
+from core.progress import counted
 
 
 def read_events(path: Path) -> Table:
@@ -73,16 +74,30 @@ class Reference:
         if not has_frame_scores(paths[0]):
             found = from_operating_points(self.estimates(paths, folder))
             return lambda name: found[found.name == name]
+        tables = self.frame_scores(paths, folder)
+        spelt = list(next(iter(tables.values())).columns)
+        unified = (label.name for label in self.unify([Label("", 0, 0, name) for name in spelt]))
+        headings = dict(zip(unified, spelt, strict=True))
+        if not self.classes & headings.keys():
+            raise EarmarkError(f"No column of {paths[0]} is named after a class in {self.path}.")
+        for name in sorted(self.classes - headings.keys()):
+            self.notes.append(f"Class {name} has no column of scores, so it counts as never found.")
+        edges = {number: table.edges for number, table in tables.items()}
+        return lambda name: from_scores(
+            {n: table.columns[headings[name]] for n, table in tables.items() if name in headings},
+            edges,
+        )
+
+    def frame_scores(self, paths: Sequence[Path], folder: Path) -> dict[int, FrameScores]:
         files = {path.relative_to(folder).as_posix(): read_frame_scores(path) for path in paths}
-        scored = {number: files[name] for name, number in self.match(files, folder).items()}
-        spelt = list(dict.fromkeys(name for each in scored.values() for name in each.columns))
-        unified = self.unify([Label("", 0, 0, name) for name in spelt])
-        columns: dict[str, dict[int, Any]] = {name: {} for name in self.classes}
-        for name, label in zip(spelt, unified, strict=True):
-            some = {n: each.columns[name] for n, each in scored.items() if name in each.columns}
-            columns.get(label.name, {}).update(some)
-        edges = {number: each.edges for number, each in scored.items()}
-        return lambda name: from_scores(columns[name], edges)
+        for name, table in files.items():
+            if table.columns.keys() != next(iter(files.values())).columns.keys():
+                raise EarmarkError(f"{folder / name} has other classes than {paths[0]}.")
+        tables = {number: files[name] for name, number in self.match(files, folder).items()}
+        if lacking := [name for name, number in self.numbers.items() if number not in tables]:
+            count = counted(len(lacking), "recording")
+            raise EarmarkError(f"{folder} has no scores for {count}, such as {lacking[0]}.")
+        return tables
 
 
 def numbered(labels: Sequence[Label], numbers: dict[str, int]) -> pd.DataFrame:

@@ -19,6 +19,7 @@ def report_study(
     dataset: Dataset, grid: Grid, files: Sequence[Path], kind: str, colouring: str, as_json: bool
 ) -> None:
     if not grid.is_done:
+        show({"notes": grid.study.read("manifest")["notes"]}, "", False)
         wait_for(grid.study)
     rows = cell_rows(grid.cells)
     for file in files:
@@ -34,19 +35,19 @@ def report_study(
     text = [*(table.to_string(index=False) for table in tables), footnote(rows, dataset.simulated)]
     result = {"study": grid.study.name, "seconds": grid.study.status().seconds, "rows": rows}
     result |= {"simulated": dataset.simulated, "skipped": grid.cells[0].read("results")["skipped"]}
-    show(result | {"notes": grid.study.read("manifest")["notes"]}, "\n\n".join(text), as_json)
+    show(result, "\n\n".join(text), as_json)
 
 
 def figure(dataset: Dataset, grid: Grid, kind: str, colouring: str, suffix: str) -> bytes:
-    """Of the first seed and the first model that were asked for."""
+    """Of the lowest seed, and of the FP-CRNN if there are two models."""
 
-    def choice(cell: Run) -> tuple[int, str]:
-        return cell.read("config")["seed"], cell.read("config")["model"]
+    def choice(cell: Run) -> tuple[int, bool]:
+        return cell.read("config")["seed"], cell.read("config")["model"] != "fp-crnn"
 
     if kind == "umap" and (job := launch_umap(grid.study)):
         wait_for(job)
     mapped = [cell for cell in grid.cells if cell in mapped_runs(grid.study)]
     if not mapped:
         raise EarmarkError(f"There is no map to draw: {dataset.name} has fewer than five clips.")
-    shown = panels([cell for cell in mapped if choice(cell) == choice(mapped[0])], kind)
+    shown = panels([cell for cell in mapped if choice(cell) == min(map(choice, mapped))], kind)
     return as_figure(shown, colouring, dataset.classes(), dataset.simulated, suffix)

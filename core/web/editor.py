@@ -6,13 +6,18 @@ import streamlit as st
 
 from core.audio.clips import Clip
 from core.colours import PALETTE
+from core.labels.table import Label
 from core.web.paths import ASSETS
 from core.web.routes import ASSETS_URL
 from core.workspace.corrections import finished_clips
 from core.workspace.datasets import Dataset
 
 
-def editor(dataset: Dataset, queue: str, clips: Sequence[Clip], layer: str | None) -> None:
+def editor(
+    dataset: Dataset, queue: str, clips: Sequence[Clip], layer: str | None, found: Sequence[Label]
+) -> None:
+    """`found` are events to show for comparison, which cannot be edited."""
+    timelines = {clip.timeline for clip in clips}
     html, css, js = (
         (ASSETS / "editor" / name).read_text(encoding="utf-8")
         for name in ("editor.html", "editor.css", "mount.js")
@@ -28,6 +33,7 @@ def editor(dataset: Dataset, queue: str, clips: Sequence[Clip], layer: str | Non
             "queue": queue,
             "layer": layer,
             "classes": dataset.classes(),
+            "found": [event[:4] for event in found if event.timeline in timelines],
             "palette": PALETTE,
             "clips": [[*clip, clip[:2] in finished] for clip in clips],
         },

@@ -4,7 +4,14 @@ import streamlit as st
 
 from core.jobs import queue
 from core.progress import counted
-from core.recipes.config import TAGGERS, load_config, parse_settings, preset_names, tagger_config
+from core.recipes.config import (
+    TAGGERS,
+    load_config,
+    parse_settings,
+    preset_names,
+    study_config,
+    tagger_config,
+)
 from core.recipes.prepare import prepare_run, prepare_tagger, usual_steps
 from core.recipes.study.grid import STRATEGIES
 from core.recipes.terms import METHOD_MEANINGS, TAGGER_TITLES, strategy_title
@@ -40,7 +47,7 @@ def detector_form(dataset: Dataset) -> None:
     )
     with st.expander("More choices"):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            preset, model = preset_choice("detector"), choice("Model", MODELS, str.upper)
+            preset, model = preset_choice("detector"), choice("Network", MODELS, str.upper)
             strategy = choice("Strategy", ALL_STRATEGIES, strategy_title, help=METHOD_MEANINGS)
             ada = st.toggle("ADA")
         typed = st.text_input("Settings", placeholder="seed=1 learning_rate=0.002")
@@ -95,10 +102,15 @@ def study_form(dataset: Dataset) -> None:
         meaning = "Two or more give error bars."
         seeds = st.number_input("Seeds", 1, 100, width=130, help=meaning)
     with st.expander("More choices for the study"):
-        preset = preset_choice("study")
-        typed = st.text_input(
-            "Overrides for every cell", placeholder="steps=300 pseudo_labels=run-1"
-        )
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            preset = preset_choice("study")
+            usual = study_config(preset)
+            sources = list(
+                dict.fromkeys([usual.pseudo_labels, *TAGGERS, *prediction_layers(dataset), "none"])
+            )
+            teacher = st.selectbox("Cells learn from", sources, format_func=source_title)
+            steps = st.number_input("Steps of a cell", 1, value=usual.steps, step=100, width=160)
+        typed = st.text_input("Overrides for every cell", placeholder="ada_weight=0.3")
     cells = 2 * len(strategies) * len(models) * seeds
     with st.container(horizontal=True, vertical_alignment="center"):
         launch = st.button("Run the study", type="primary", disabled=not cells)
@@ -108,6 +120,7 @@ def study_form(dataset: Dataset) -> None:
             from core.jobs.studies import launch_study
 
             settings = {"strategy": ",".join(strategies), "model": ",".join(models)}
+            settings |= {"pseudo_labels": teacher, "steps": str(steps)}
             grid = launch_study(dataset, preset, settings | parse_settings(typed.split()), seeds)
             if grid.is_done:
                 st.success(f"{grid.study.name} has all these cells already. See Domain gap.")

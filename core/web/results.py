@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from core.audio.clips import Clip
-from core.recipes.rescoring import Decoding, events_in_cell, results_of
+from core.recipes.rescoring import Decoding, events_in_cell, found_events, results_of
 from core.web.figures import show
 from core.web.listening import Sound, listen
 from core.web.score_figures import confusion_matrix
@@ -24,6 +24,15 @@ SLIDERS = {
 }
 
 
+def natural_rival(run: Run, others: Sequence[Run]) -> list[str]:
+    """Its teacher; for a cell, the one of its seed with neither strategy nor ADA; or the newest."""
+    config, teacher = run.read("config"), run.read("manifest")["teacher"]
+    plain_cell = run.folder.with_name(f"{config['model']}_none_seed{config['seed']}")
+    alike = [other for other in others if other.recipe == run.recipe]
+    alike.sort(key=lambda other: other.folder != plain_cell and other.name != teacher)
+    return [other.name for other in alike[:1]]
+
+
 def detectors(runs: Sequence[Run]) -> dict[str, Run]:
     return {run.name: run for run in runs if "confusion" in results_of(run, Decoding())}
 
@@ -39,6 +48,7 @@ def decoding_sliders(runs: Sequence[Run]) -> Decoding:
                 format_func=lambda value: "as trained" if value < 0 else f"{value:g}",
                 help=meaning,
                 key=label,
+                persist_state="session",
             )
             for column, (label, (options, meaning)) in zip(
                 st.columns(3, gap="large"), SLIDERS.items(), strict=True
@@ -61,20 +71,29 @@ def confusion_panel(dataset: Dataset, runs: Sequence[Run], decoding: Decoding) -
     confusion = results_of(run, decoding)["confusion"]
     key = f"confusion {run.name} {decoding}"
     clicked = show(confusion_matrix(**confusion), key, on_select="rerun", selection_mode="points")
-    if not clicked.selection.points:
-        st.caption(
-            "Click a cell to hear its events. They are paired by their edges, as for event F1: "
-            "one whose edges are off counts as missed and as spurious."
-        )
+    st.caption(
+        "Click a cell to hear its events. They are paired by their edges, as for event F1: one "
+        "whose edges are off counts as missed and as spurious."
+    )
+    for point in clicked.selection.points:
+        st.session_state[f"cell of {key}"] = round(point["y"]), round(point["x"])
+    if f"cell of {key}" not in st.session_state:
         return
-    true, found = (round(clicked.selection.points[0][axis]) for axis in "yx")
-    names = [*confusion["classes"], "nothing"]
+    true, found = st.session_state[f"cell of {key}"]
+    names = [*confusion["classes"], "no event"]
     st.write(f"**{plain(names[true])}**, found as **{plain(names[found])}**")
     sounds = [
-        Sound(Clip(x.timeline, x.onset, x.offset), f"{x.onset:.1f} to {x.offset:.1f} s")
+        Sound(Clip(x.timeline, x.onset, x.offset))
         for x in events_in_cell(run, decoding, true, found).itertuples()
     ]
     if sounds:
-        listen(dataset, sounds, f"{key} {true} {found}", columns=2, margin=0.5)
+        listen(
+            dataset,
+            sounds,
+            f"{key} {true} {found}",
+            2,
+            0.5,
+            (run.name, found_events(run, decoding)),
+        )
     else:
         st.caption("This cell has no events.")

@@ -61,6 +61,7 @@ def exports(dataset: Dataset, runs: Sequence[Run], shown: Sequence[Panel], colou
         "Table as CSV": (".csv", lambda: as_csv(rows)),
         "Tables as LaTeX": (".tex", lambda: as_latex(rows, simulated)),
         "Figure as PDF": (".pdf", lambda: as_figure(shown, colouring, classes, simulated, "pdf")),
+        "Figure as SVG": (".svg", lambda: as_figure(shown, colouring, classes, simulated, "svg")),
         "Figure as PNG": (".png", lambda: as_figure(shown, colouring, classes, simulated, "png")),
     }
     with st.container(horizontal=True):

@@ -98,7 +98,7 @@ def required_dataset() -> Dataset:
 def describe(run: Run) -> str:
     manifest, config = run.read("manifest"), run.read("config")
     if run.recipe == "study":
-        parts = [counted(len(run.cells()), "cell")]
+        parts = [counted(len(run.cells()), "cell"), *manifest["overrides"]]
     elif run.recipe == "tagger":
         parts = [f"{TAGGER_TITLES[config['model']]} tagger"]
     elif run.is_cell:
@@ -108,6 +108,7 @@ def describe(run: Run) -> str:
         parts += [config["model"].upper()] * (config["model"] != "crnn")
         parts += [strategy_title(config["strategy"])] * (config["strategy"] != "none")
         parts += ["ADA"] * config["ada"]
+    parts += [f"{config['preset']} preset"] * (config["preset"] != "fast")
     parts += [counted(config["steps"], "step")] * (config["model"] != "yamnet")
     parts += [counted(manifest["corrections"], "correction")] * bool(manifest["corrections"])
     return f"{run.name} ({', '.join(parts)})"
@@ -117,14 +118,31 @@ def choice(label: str, options: Sequence[T], title: Callable[[T], str], **more: 
     """One of a few options, the first by default. A single option is not asked about."""
     if len(options) == 1:
         return options[0]
+    more = {"key": f"{label} {options}", "persist_state": "session"} | more
     return st.segmented_control(
         label, options, default=options[0], required=True, format_func=title, **more
     )
 
 
+def run_choice(label: str, runs: Sequence[Run], dataset: Dataset) -> Run:
+    """The newest by default. The choice holds while the page is open, and on coming back to it
+    unless a newer run has ended since."""
+    named, key = {run.name: run for run in runs}, f"{label} of {dataset.id}"
+    if st.session_state.get(key) not in named:
+        newest, chosen = st.session_state.get(f"last {key}", (None, None))
+        st.session_state[key] = (
+            chosen if newest == runs[0].name and chosen in named else runs[0].name
+        )
+    name = st.selectbox(label, named, format_func=lambda name: describe(named[name]), key=key)
+    st.session_state[f"last {key}"] = runs[0].name, name
+    return named[name]
+
+
 def score_table(table: "pd.DataFrame") -> None:
     """All of its rows, with each score explained in its heading."""
     meanings = {x.heading: st.column_config.Column(help=x.meaning) for x in SCORES.values()}
+    longest = table.iloc[:, 0].str.len().max()
+    meanings[table.columns[0]] = st.column_config.Column(width=int(max(80, 16 + 7 * longest)))
     st.dataframe(table, hide_index=True, height="content", column_config=meanings)
 
 

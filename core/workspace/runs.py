@@ -85,7 +85,10 @@ class Run:
         return Run(folder) if folder else None
 
     def cells(self) -> list["Run"]:
-        return [Run(path.parent) for path in sorted(self.folder.glob("*_seed*/status.json"))]
+        """Those that are done or wanted. Others keep their progress until they are wanted again."""
+        wanted = self.read("wanted") if self.has("wanted") else []
+        cells = [Run(path.parent) for path in sorted(self.folder.glob("*_seed*/status.json"))]
+        return [cell for cell in cells if cell.folder.name in wanted or cell.is_done]
 
     @property
     def cancel_request(self) -> Path:

@@ -9,7 +9,7 @@ from core.evaluation.spread import Spread, spread
 from core.recipes.terms import GAP_SCORES, SCORES, strategy_title
 from core.workspace.runs import Run
 
-MEASURES = ("event_f1", "psds1", "psds2", *GAP_SCORES)
+MEASURES = ("event_f1", *GAP_SCORES, "psds1", "psds2")
 CELL = ["model", "strategy", "ada"]
 ORDER = ("none", "ict", "sct", "scmt", "ict+sct", "ict-cross")
 # Chen, Chen and Liu, on DESED's validation set: event F1, and silhouette, without and with ADA.
@@ -112,11 +112,7 @@ def difference_table(rows: Sequence[dict[str, Any]]) -> pd.DataFrame:
 
     return pd.DataFrame(
         {"Model": x.model.upper(), "Difference": x.comparison, "Seeds": str(x.seeds)}
-        | {
-            SCORES[key].heading: text(key, value)
-            for key, value in x.measures.items()
-            if not key.startswith("psds")
-        }
+        | {SCORES[key].heading: text(key, value) for key, value in x.measures.items()}
         for x in differences(rows)
     ).fillna("")
 

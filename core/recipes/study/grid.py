@@ -18,6 +18,7 @@ from core.workspace.runs import Run
 
 STRATEGIES = ("none", "ict", "sct", "scmt")
 AXES = ("seed", "model", "strategy", "ada")
+HARDWARE = ("device", "threads", "side_by_side")
 MOST_SEEDS = 100
 
 
@@ -51,7 +52,7 @@ def cell_name(config: EventsConfig) -> str:
 
 def identity(config: EventsConfig, material: Material) -> str:
     """The same for cells that belong in one table."""
-    settings = config.model_dump(exclude={*AXES, "side_by_side"})
+    settings = config.model_dump(exclude={*AXES, *HARDWARE})
     labels = digest(material.targets), digest(material.truth)
     facts = __version__, settings, material.recordings, material.manifest["root"], labels
     return hashlib.sha256(repr(facts).encode()).hexdigest()
@@ -63,13 +64,9 @@ def prepare_study(dataset: Dataset, configs: Sequence[EventsConfig]) -> Grid:
     for config in configs:
         check_domains(dataset, config, material)
     mark = identity(configs[0], material)
-    same = [run for run in dataset_runs(dataset) if run.read("manifest").get("identity") == mark]
-    if same:
-        study = same[0]
-    else:
-        material = with_tagger(dataset, configs[0], material)
-        material.manifest["identity"] = mark
-        study = freeze(new_run(dataset, "study"), "study", configs[0], material)
+    studies = [run for run in dataset_runs(dataset) if run.recipe == "study"]
+    same = [study for study in studies if study.read("manifest")["identity"] == mark]
+    study = same[0] if same else new_study(dataset, configs[0], material, studies)
 
     cells = [Run(study.folder / cell_name(config)) for config in configs]
     wanted = [cell.folder.name for cell in cells if not cell.is_done]
@@ -78,8 +75,10 @@ def prepare_study(dataset: Dataset, configs: Sequence[EventsConfig]) -> Grid:
             raise EarmarkError(f"{study.name} is still at work; add cells when it has ended.")
         return Grid(study, cells)
     for cell, config in zip(cells, configs, strict=True):
-        if cell not in study.cells():
+        if not cell.has("status"):
             add_cell(study, cell, config, material)
+        elif not cell.is_done:
+            cell.write("config", config.model_dump())  # it may go on with other hardware
     if wanted:
         study.write("wanted", wanted)
         study.write("config", configs[0].model_dump())
@@ -88,6 +87,33 @@ def prepare_study(dataset: Dataset, configs: Sequence[EventsConfig]) -> Grid:
             replace(study.status(), state="queued", steps=steps, queued_at=time.time())
         )
     return Grid(study, cells)
+
+
+def new_study(
+    dataset: Dataset, config: EventsConfig, material: Material, earlier: Sequence[Run]
+) -> Run:
+    usual = study_config(config.preset)
+    settings = config.model_dump(exclude={*AXES, *HARDWARE, "steps"})
+    overrides = [
+        f"{key}={value}" for key, value in settings.items() if value != getattr(usual, key)
+    ]
+    notes = [f"It starts anew: its settings or labels differ from {x.name}'s." for x in earlier[:1]]
+    if not material.truth:
+        notes.append(
+            "Its cells get no F1, since the dataset has no labelled validation recordings."
+        )
+    facts = {"identity": identity(config, material), "overrides": overrides}
+    material = with_tagger(dataset, config, material)
+    material.manifest.update(facts, notes=material.manifest["notes"] + notes)
+    return freeze(new_run(dataset, "study"), "study", config, material)
+
+
+def finished_grid(dataset: Dataset, name: str) -> Grid:
+    """The cells that a study has finished."""
+    for study in dataset_runs(dataset):
+        if study.name == name and (cells := [cell for cell in study.cells() if cell.is_done]):
+            return Grid(study, cells)
+    raise EarmarkError(f"Dataset {dataset.name} has no study named {name} with a finished cell.")
 
 
 def add_cell(study: Run, cell: Run, config: EventsConfig, material: Material) -> None:

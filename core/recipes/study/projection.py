@@ -24,6 +24,7 @@ class Panel(NamedTuple):
     plane: np.ndarray  # (clips, 2)
     points: list[dict[str, Any]]
     caption: list[str]
+    source: str  # the kind of map, the model and the seed
 
 
 def mapped_runs(source: Run) -> list[Run]:
@@ -58,8 +59,9 @@ def panels(runs: Sequence[Run], kind: str) -> list[Panel]:
         if row["silhouette"] is not None:
             caption.append("t-SNE silhouette {silhouette:.3f}".format(**row))
             caption.append("raw {silhouette_raw:.3f}, probe {domain_accuracy:.0%}".format(**row))
-        title = strategy_title(row["strategy"])
-        result.append(Panel(title, row["ada"], np.array(run.read(kind)), run.read("map"), caption))
+        title, plane = strategy_title(row["strategy"]), np.array(run.read(kind))
+        source = f"{MAPS[kind]} of the {row['model'].upper()}, seed {row['seed']}"
+        result.append(Panel(title, row["ada"], plane, run.read("map"), caption, source))
     return result
 
 

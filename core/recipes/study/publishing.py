@@ -87,13 +87,15 @@ def as_figure(
                 for domain, marker in MARKERS.items():
                     some = panel.plane[members[domains[members] == domain]]
                     axes.scatter(*some.T, s=4, color=colour, marker=marker, linewidths=0)
+        for domain, marker in MARKERS.items() if colouring != "domain" else ():
+            legend[f"{domain} clip"] = Line2D([], [], color="k", marker=marker, markersize=4, ls="")
         figure.legend(
             legend.values(),
             legend,
             loc="outside lower center",
             ncols=max(2, round(side * len(columns) / 1.4)),
             frameon=False,
-            title="Simulated audio" if simulated else None,
+            title=panels[0].source + ", on simulated audio" * simulated,
         )
         file = io.BytesIO()
         figure.savefig(file, format=suffix.lstrip(".").lower(), dpi=300)

@@ -18,7 +18,7 @@ from playwright.sync_api import Page, sync_playwright
 
 READY = {
     "Data": "text=Export labels as DCASE",
-    "Train": ".scatterlayer .trace",
+    "Train": "text=It took",
     "Results": ".heatmaplayer image",
     "Domain gap": ".scatterlayer .point",
     "Review": ".editor[aria-busy=false]",
@@ -51,6 +51,19 @@ def demo(page: Page) -> None:
     page.wait_for_selector(READY["Review"])
 
 
+def sliders(page: Page) -> dict[str, float]:
+    """From a key on a slider to a new headline score."""
+    times, score = {}, page.get_by_test_id("stMetricValue").first
+    for name, index in (("threshold_slider_s", 0), ("median_slider_s", 2)):
+        time.sleep(2)
+        before, start = score.inner_text(), time.perf_counter()
+        page.get_by_role("slider").nth(index).press("ArrowRight")
+        while score.inner_text() == before and since(start) < 10:
+            time.sleep(0.01)
+        times[name] = since(start)
+    return times
+
+
 def other_pages(page: Page) -> dict[str, float]:
     times = {}
     for title, selector in READY.items():
@@ -59,6 +72,8 @@ def other_pages(page: Page) -> dict[str, float]:
         page.get_by_role("heading", name=title, exact=True).wait_for()
         page.wait_for_selector(selector, state="attached")
         times[f"{title.lower().replace(' ', '_')}_s"] = since(start)
+        if title == "Results":
+            times |= sliders(page)
     waits = []
     for _ in range(30):
         time.sleep(0.5)
@@ -89,6 +104,8 @@ if __name__ == "__main__":
                 start = time.perf_counter()
                 demo(page)
                 result["demo_s"] = since(start)
+        if title == "Results":
+            times |= sliders(page)
             print(json.dumps(result | other_pages(page)))
         finally:
             server.terminate()

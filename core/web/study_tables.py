@@ -31,7 +31,7 @@ def comparison_tables(dataset: Dataset, cells: Sequence[Run]) -> None:
     st.caption(footnote(rows, dataset.simulated))
     if not (differences := difference_table(rows)).empty:
         st.subheader("Differences", anchor=False)
-        score_table(without_constant_names(differences))
+        st.table(without_constant_names(differences), hide_index=True)  # its cells wrap
         st.caption(
             "Paired by seed. A difference is within noise if its 95% interval holds 0, which "
             "takes two or more seeds to tell. Strategies are compared without ADA."

@@ -104,8 +104,6 @@ if __name__ == "__main__":
                 start = time.perf_counter()
                 demo(page)
                 result["demo_s"] = since(start)
-        if title == "Results":
-            times |= sliders(page)
             print(json.dumps(result | other_pages(page)))
         finally:
             server.terminate()

@@ -2,7 +2,6 @@ import json
 import shutil
 
 import numpy as np
-import pandas as pd
 import pytest
 from helpers import events_of
 from hypothesis import given
@@ -12,11 +11,12 @@ from core.errors import EarmarkError
 from core.evaluation.confusion import confusion
 from core.evaluation.decoding import Decoder, stretches
 from core.evaluation.domain_gap import compact, probe, silhouette
-from core.evaluation.metrics import event_counts, event_table, f1_scores, segment_counts
+from core.evaluation.events import event_table
+from core.evaluation.metrics import all_counts, event_counts, f1_scores, segment_counts
 from core.evaluation.pairs import overlaps
 from core.evaluation.psds import psds
 from core.evaluation.sweep import from_operating_points, from_scores
-from core.evaluation.tagging import tag_counts
+from core.evaluation.tagging import tag_scores
 from core.labels.table import Label
 from core.recipes.scoring import score_files
 
@@ -29,25 +29,24 @@ events = st.lists(
 
 
 def table(*rows):
-    return event_table(Label("a.wav", *row) for row in rows)
+    return event_table((Label("a.wav", *row) for row in rows), {"a.wav": 0}, {"A": 0, "B": 1})
 
 
 @pytest.mark.parametrize(
     ("found", "hits"), [((1.15, 6.9), 1), ((1.25, 6), 0), ((1, 7.1), 0), ((0.85, 5.1), 1)]
 )
 def test_the_collars_are_200_ms_and_a_fifth_of_the_length(found, hits):
-    assert event_counts(table((1, 6, "A")), table((*found, "A"))).hits["A"] == hits
+    assert event_counts(table((1, 6, "A")), table((*found, "A"))).hits[0] == hits
 
 
 def test_matching_is_maximal_not_greedy():
     truth, found = table((1, 2, "A"), (1.3, 2.3, "A")), table((1.15, 2.15, "A"), (0.9, 1.9, "A"))
-    assert event_counts(truth, found).hits["A"] == 2
+    assert event_counts(truth, found).hits[0] == 2
 
 
 def test_a_class_that_is_never_predicted_scores_zero_and_counts():
-    scores = f1_scores(
-        table((0, 1, "A"), (2, 3, "A"), (4, 7, "B")), table((0, 1, "A"), (2, 3, "A"))
-    )
+    found = (0, 1, "A"), (2, 3, "A")
+    scores = f1_scores(all_counts(table(*found, (4, 7, "B")), table(*found)))
     assert scores == pytest.approx(
         {
             "event_f1": 0.5,
@@ -67,36 +66,35 @@ def test_overlaps_and_segments_agree_with_counting_them_all(a, b):
         for j, y in enumerate(b)
         if x[2] == y[2] and min(x[1], y[1]) > max(x[0], y[0])
     }
-    assert sorted(zip(*overlaps(table(*a), table(*b), ["name"]), strict=True)) == sorted(pairs)
+    assert sorted(zip(*overlaps(table(*a), table(*b), True), strict=True)) == sorted(pairs)
     true, found = (
         {(name, s) for on, off, name in rows for s in range(int(on), int(np.ceil(off)))}
         for rows in (a, b)
     )
-    counts = segment_counts(table(*a), table(*b))[["hits", "true", "found"]].sum().tolist()
+    counts = [column.sum() for column in segment_counts(table(*a), table(*b))]
     assert counts == [len(true & found), len(true), len(found)]
-    assert all(0 <= score <= 1 for score in f1_scores(table(*a), table(*b)).values())
+    assert all(0 <= score <= 1 for score in f1_scores(all_counts(table(*a), table(*b))).values())
 
 
 def test_confusion_has_hits_mix_ups_missed_and_spurious():
     truth = table((0, 1, "A"), (2, 3, "A"), (4, 5, "B"))
     found = table((0, 1, "A"), (2, 3, "B"), (7, 8, "A"))
-    assert confusion(truth, found, ["A", "B"]).tolist() == [[1, 1, 0], [0, 0, 1], [1, 0, 0]]
+    assert confusion(truth, found, 2).tolist() == [[1, 1, 0], [0, 0, 1], [1, 0, 0]]
 
 
 @given(events, events)
 def test_confusion_counts_each_event_once_and_agrees_with_f1(a, b):
-    counts = event_counts(table(*a), table(*b)).reindex(["A", "B"], fill_value=0)
-    matrix = confusion(table(*a), table(*b), ["A", "B"])
-    assert matrix.diagonal()[:2].tolist() == counts.hits.tolist()
-    assert matrix.sum(1)[:2].tolist() == counts.true.tolist()
-    assert matrix.sum(0)[:2].tolist() == counts.found.tolist()
+    counts = ([*column, 0][:2] for column in event_counts(table(*a), table(*b)))
+    matrix = confusion(table(*a), table(*b), 2)
+    sums = matrix.diagonal(), matrix.sum(1), matrix.sum(0)
+    assert [column[:2].tolist() for column in sums] == list(counts)
 
 
 def test_psds_is_the_area_under_the_staircase():
     # Half the events with no false alarm, and all of them from 40 false alarms an hour on.
     truth = table((0, 1, "A"), (2, 3, "A"))
     estimates = [table((0, 1, "A")), table((0, 1, "A"), (2, 3, "A"), (5, 6, "A"))]
-    scores, curves = psds(truth, lambda name: from_operating_points(estimates), 1 / 40)
+    scores, curves = psds(truth, "AB", lambda name: from_operating_points(estimates), 1 / 40)
     assert scores["psds1"] == pytest.approx(0.5 * 0.4 + 0.6)
     assert curves["psds1"][39:41] == [0.5, 1]
     assert {*curves["precision_recall"]["A"]["precision"]} == {1, 0.6667}
@@ -110,21 +108,21 @@ def test_psds_from_frame_scores_is_psds_from_every_threshold(scores, true):
     """The true events overlap each other as they please."""
     frames = {number: np.array(values) / 5 for number, values in enumerate(scores)}
     estimates = [
-        pd.DataFrame(
+        event_table(
             [
-                (number, first / 8, end / 8)
+                Label(number, first / 8, end / 8, "A")
                 for number, values in frames.items()
                 for first, end in stretches(values >= threshold / 5)
             ],
-            columns=["timeline", "onset", "offset"],
-            dtype=float,
+            {0: 0, 1: 1, 2: 2},
+            {"A": 0},
         )
         for threshold in range(6)
     ]
     edges = {number: np.arange(len(values) + 1) / 8 for number, values in frames.items()}
-    truth = table(*true).assign(timeline=0)
-    exact = psds(truth, lambda name: from_scores(frames, edges), 0.1)
-    assert exact == psds(truth, lambda name: from_operating_points(estimates), 0.1)
+    truth = table(*true)
+    exact = psds(truth, "AB", lambda name: from_scores(name, frames, edges), 0.1)
+    assert exact == psds(truth, "AB", lambda name: from_operating_points(estimates), 0.1)
 
 
 def test_a_folder_of_frame_scores_is_scored_exactly(tmp_path):
@@ -148,9 +146,9 @@ def test_tagging_by_hand():
     present = {"a": True, "b": False, "c": True, "d": False}
     truth = [Label(file, 0, 1, "A", value) for file, value in present.items()]
     scores = {"a": [0.9], "b": [0.8], "c": [0.4], "d": [0.1]}
-    counts = tag_counts([*truth, Label("a", 0, 1, "Unknown")], scores, ["A"])
-    assert counts.f1.to_dict() == {"A": 0.5, "Unknown": 0}
-    assert counts.average_precision.tolist() == pytest.approx([(1 + 2 / 3) / 2, 0])
+    result = tag_scores([*truth, Label("a", 0, 1, "Unknown")], scores, ["A"])
+    assert result["tag_f1"] == {"A": 0.5, "Unknown": 0}
+    assert result["tag_map"] == pytest.approx({"A": (1 + 2 / 3) / 2, "Unknown": 0})
 
 
 def test_scores_match_the_official_tools_on_desed(shared, tmp_path):

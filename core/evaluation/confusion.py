@@ -1,34 +1,30 @@
-from collections.abc import Sequence
-
 import numpy as np
-import pandas as pd
 
+from core.evaluation.events import Events
 from core.evaluation.metrics import match_events
 
 
-def confused_events(
-    truth: pd.DataFrame, estimate: pd.DataFrame, classes: Sequence[str]
-) -> pd.DataFrame:
-    """Each event once, with the row (`true`) and the column (`found`) of its cell.
+def confused_events(truth: Events, estimate: Events, classes: int) -> tuple[Events, np.ndarray]:
+    """Each event once, and the (true, found) cell of each.
 
     The diagonal holds event F1's hits. What is left is matched by the same collars across classes.
     The extra last column holds missed events, and the extra last row spurious ones.
     """
-    number, none = pd.Index(classes).get_indexer, len(classes)
-    parts = []
-    for by in (["timeline", "name"], ["timeline"]):
-        partner = match_events(truth, estimate, by)
-        paired, hit = partner[partner >= 0], truth[partner >= 0]
-        parts.append(hit.assign(true=number(hit.name), found=number(estimate.name.iloc[paired])))
+    events, found = [], []
+    for by_class in (True, False):
+        partner = match_events(truth, estimate, by_class)
+        paired = partner[partner >= 0]
+        events.append(truth[partner >= 0])
+        found.append(estimate.name[paired])
         truth, estimate = truth[partner < 0], estimate[~np.isin(np.arange(len(estimate)), paired)]
-    parts.append(truth.assign(true=number(truth.name), found=none))
-    parts.append(estimate.assign(true=none, found=number(estimate.name)))
-    return pd.concat(parts, ignore_index=True)
+    rows = [*(some.name for some in events), truth.name, np.full(len(estimate), classes)]
+    columns = [*found, np.full(len(truth), classes), estimate.name]
+    cells = np.c_[np.concatenate(rows), np.concatenate(columns)]
+    return Events.joined([*events, truth, estimate]), cells
 
 
-def confusion(truth: pd.DataFrame, estimate: pd.DataFrame, classes: Sequence[str]) -> np.ndarray:
+def confusion(truth: Events, estimate: Events, classes: int) -> np.ndarray:
     """Event counts with true classes down and found classes across."""
-    events = confused_events(truth, estimate, classes)
-    matrix = np.zeros((len(classes) + 1, len(classes) + 1), int)
-    np.add.at(matrix, (events.true.to_numpy(), events.found.to_numpy()), 1)
+    matrix = np.zeros((classes + 1, classes + 1), int)
+    np.add.at(matrix, tuple(confused_events(truth, estimate, classes)[1].T), 1)
     return matrix

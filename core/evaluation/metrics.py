@@ -1,94 +1,100 @@
-"""The DCASE F1 scores. Events are tables with timeline, onset, offset and name."""
+"""The DCASE F1 scores."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import maximum_bipartite_matching
 
-from core.evaluation.pairs import covered_share, groups, merged, within
-from core.labels.table import Label
+from core.evaluation.events import Events
+from core.evaluation.pairs import covered_share, merged, one_axis, within
 
 COLLAR = 0.2  # seconds
 OFFSET_SHARE = 0.2  # of the true event's length
 INTERSECTION = 0.5  # the share of a detection, and of a true event, that must be covered
 
 
-def event_table(labels: Iterable[Label]) -> pd.DataFrame:
-    rows = [label[:4] for label in labels if label.is_event]
-    types = {"timeline": str, "onset": float, "offset": float, "name": str}
-    return pd.DataFrame(rows, columns=list(types)).astype(types)
+class Counts(NamedTuple):
+    """By the number of the class. One that is neither true nor found has no F1."""
+
+    hits: np.ndarray
+    true: np.ndarray
+    found: np.ndarray
+
+    @property
+    def f1(self) -> dict[int, float]:
+        total = self.true + self.found
+        return {int(x): float(2 * self.hits[x] / total[x]) for x in np.flatnonzero(total)}
+
+    @property
+    def macro(self) -> float:
+        return sum(self.f1.values()) / max(1, len(self.f1))
+
+    @property
+    def micro(self) -> float:
+        return float(2 * self.hits.sum() / max(1, self.true.sum() + self.found.sum()))
 
 
-def match_events(truth: pd.DataFrame, estimate: pd.DataFrame, by: list[str]) -> np.ndarray:
+def tally(*names: np.ndarray, weights: tuple[np.ndarray | None, ...] = (None,) * 3) -> Counts:
+    """From the classes of the hits, of the true and of the found."""
+    size = max(some.max(initial=0) for some in names) + 1
+    return Counts(*(np.bincount(*pair, size) for pair in zip(names, weights, strict=True)))
+
+
+def match_events(truth: Events, estimate: Events, by_class: bool) -> np.ndarray:
     """For each true event, the row of the estimate that a maximum matching gives it, or -1."""
-    true_group, estimated_group = groups(truth, estimate, by)
-    onsets, offsets = truth.onset.to_numpy(), truth.offset.to_numpy()
-    near = onsets - 2 * COLLAR, onsets + 2 * COLLAR
-    rows, columns = within(true_group, *near, estimated_group, estimate.onset.to_numpy())
-    tolerance = np.maximum(COLLAR, OFFSET_SHARE * (offsets - onsets))
-    fits = np.abs(onsets[rows] - estimate.onset.to_numpy()[columns]) <= COLLAR
-    fits &= np.abs(offsets[rows] - estimate.offset.to_numpy()[columns]) <= tolerance[rows]
+    from scipy.sparse import csr_array  # slow to load, and PSDS needs none of it
+    from scipy.sparse.csgraph import maximum_bipartite_matching
+
+    place = one_axis(truth, estimate, by_class=by_class)
+    onsets = place(truth, truth.onset)
+    rows, columns = within(
+        onsets - 2 * COLLAR, onsets + 2 * COLLAR, place(estimate, estimate.onset)
+    )
+    true, found = truth[rows], estimate[columns]
+    fits = np.abs(true.onset - found.onset) <= COLLAR
+    fits &= np.abs(true.offset - found.offset) <= np.maximum(COLLAR, OFFSET_SHARE * true.length)
     graph = csr_array(
         (np.ones(fits.sum()), (rows[fits], columns[fits])), shape=(len(truth), len(estimate))
     )
     return maximum_bipartite_matching(graph, perm_type="column")
 
 
-def tally(hits: pd.Series, true: pd.Series, found: pd.Series) -> pd.DataFrame:
-    """Counts and F1 for each class that is in the truth or in the estimate."""
-    table = pd.DataFrame({"hits": hits, "true": true, "found": found}).fillna(0).astype(int)
-    table["f1"] = (2 * table.hits / (table.true + table.found)).fillna(0)
-    return table.sort_index()
+def event_counts(truth: Events, estimate: Events) -> Counts:
+    matched = match_events(truth, estimate, by_class=True) >= 0
+    return tally(truth.name[matched], truth.name, estimate.name)
 
 
-def event_counts(truth: pd.DataFrame, estimate: pd.DataFrame) -> pd.DataFrame:
-    matched = match_events(truth, estimate, ["timeline", "name"]) >= 0
-    return tally(*(events.name.value_counts() for events in (truth[matched], truth, estimate)))
-
-
-def segment_counts(truth: pd.DataFrame, estimate: pd.DataFrame) -> pd.DataFrame:
+def segment_counts(truth: Events, estimate: Events) -> Counts:
     """Counts of one-second cells; an event covers every cell that it touches."""
     true, found = (
-        merged(events.assign(onset=np.floor(events.onset), offset=np.ceil(events.offset)))
+        merged(replace(events, onset=np.floor(events.onset), offset=np.ceil(events.offset)))
         for events in (truth, estimate)
     )
-
-    def cells(events: pd.DataFrame, share: np.ndarray | int = 1) -> pd.Series:
-        return ((events.offset - events.onset) * share).round().groupby(events.name).sum()
-
-    return tally(cells(true, covered_share(true, found)), cells(true), cells(found))
+    hits = (true.length * covered_share(true, found)).round()
+    return tally(true.name, true.name, found.name, weights=(hits, true.length, found.length))
 
 
-def intersection_counts(truth: pd.DataFrame, estimate: pd.DataFrame) -> pd.DataFrame:
+def intersection_counts(truth: Events, estimate: Events) -> Counts:
     truth = merged(truth)
     passes = covered_share(estimate, truth) >= INTERSECTION
-    detected = truth[covered_share(truth, estimate[passes]) >= INTERSECTION]
-    found = pd.concat([detected, estimate[~passes]])
-    return tally(*(events.name.value_counts() for events in (detected, truth, found)))
+    detected = truth.name[covered_share(truth, estimate[passes]) >= INTERSECTION]
+    return tally(detected, truth.name, np.r_[detected, estimate.name[~passes]])
 
 
-COUNTERS = {"event": event_counts, "segment": segment_counts, "intersection": intersection_counts}
-
-
-def macro(counts: pd.DataFrame) -> float:
-    return float(counts.f1.mean()) if len(counts) else 0.0
-
-
-def micro(counts: pd.DataFrame) -> float:
-    return float(2 * counts.hits.sum() / max(1, counts.true.sum() + counts.found.sum()))
-
-
-def summarise(counts: Mapping[str, pd.DataFrame]) -> dict[str, float]:
+def all_counts(truth: Events, estimate: Events) -> dict[str, Counts]:
     return {
-        "event_f1": macro(counts["event"]),
-        "event_f1_micro": micro(counts["event"]),
-        "segment_f1": macro(counts["segment"]),
-        "segment_f1_micro": micro(counts["segment"]),
-        "intersection_f1": macro(counts["intersection"]),
+        "event_f1": event_counts(truth, estimate),
+        "segment_f1": segment_counts(truth, estimate),
+        "intersection_f1": intersection_counts(truth, estimate),
     }
 
 
-def f1_scores(truth: pd.DataFrame, estimate: pd.DataFrame) -> dict[str, float]:
-    return summarise({unit: count(truth, estimate) for unit, count in COUNTERS.items()})
+def f1_scores(counts: Mapping[str, Counts]) -> dict[str, float]:
+    return {
+        "event_f1": counts["event_f1"].macro,
+        "event_f1_micro": counts["event_f1"].micro,
+        "segment_f1": counts["segment_f1"].macro,
+        "segment_f1_micro": counts["segment_f1"].micro,
+        "intersection_f1": counts["intersection_f1"].macro,
+    }

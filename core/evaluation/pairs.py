@@ -1,58 +1,60 @@
 """Which events meet, found by sorting, so that a long recording costs no more than many clips."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 
-SAME_CLASS = ("timeline", "name")
+from core.evaluation.events import Events
 
+GAP = 1  # seconds between groups on the axis, which is more than any collar
 
-def groups(a: pd.DataFrame, b: pd.DataFrame, by: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """A number for each row of both tables, equal where the rows agree in `by`."""
-    numbers = pd.concat([a, b]).groupby(list(by), sort=False).ngroup().to_numpy()
-    return numbers[: len(a)], numbers[len(a) :]
+Place = Callable[[Events, np.ndarray], np.ndarray]
 
 
-def within(
-    group: np.ndarray, low: np.ndarray, high: np.ndarray, point_group: np.ndarray, at: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Index pairs (range, point) for each point with low <= at < high in the same group."""
-    keys = point_group + 1j * at  # complex numbers sort by group, then by time
-    order = np.argsort(keys)
-    first, end = (np.searchsorted(keys[order], group + 1j * edge) for edge in (low, high))
+def one_axis(*tables: Events, by_class: bool) -> Place:
+    """Lays the timelines, or each class of each, end to end. Returns what places times there."""
+    span = max(table.offset.max(initial=0) for table in tables) + GAP
+    lanes = max(table.name.max(initial=0) for table in tables) + 1
+    return lambda x, times: (x.timeline * lanes + x.name if by_class else x.timeline) * span + times
+
+
+def within(low: np.ndarray, high: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Index pairs (range, point) for each point with low <= point < high."""
+    order = np.argsort(points)
+    first, end = (np.searchsorted(points[order], edge) for edge in (low, high))
     counts = np.maximum(end - first, 0)
-    ranges = np.repeat(np.arange(len(group)), counts)
+    ranges = np.repeat(np.arange(len(low)), counts)
     return ranges, order[np.arange(len(ranges)) + (first - counts.cumsum() + counts)[ranges]]
 
 
-def overlaps(
-    a: pd.DataFrame, b: pd.DataFrame, by: Sequence[str]
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def overlaps(a: Events, b: Events, by_class: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The row in a, the row in b and the seconds shared, for each pair that overlaps."""
-    a_group, b_group = groups(a, b, by)
-    a_on, a_off, b_on, b_off = (t[edge].to_numpy() for t in (a, b) for edge in ("onset", "offset"))
-    a_first, b_second = within(a_group, a_on, a_off, b_group, b_on)
-    b_first, a_second = within(b_group, np.nextafter(b_on, np.inf), b_off, a_group, a_on)
+    place = one_axis(a, b, by_class=by_class)
+    a_on, a_off, b_on, b_off = (place(x, edge) for x in (a, b) for edge in (x.onset, x.offset))
+    a_first, b_second = within(a_on, a_off, b_on)
+    b_first, a_second = within(np.nextafter(b_on, np.inf), b_off, a_on)
     i, j = np.concatenate([a_first, a_second]), np.concatenate([b_second, b_first])
-    return i, j, np.minimum(a_off[i], b_off[j]) - np.maximum(a_on[i], b_on[j])
+    return i, j, np.minimum(a.offset[i], b.offset[j]) - np.maximum(a.onset[i], b.onset[j])
 
 
-def covered_share(
-    events: pd.DataFrame, cover: pd.DataFrame, by: Sequence[str] = SAME_CLASS
-) -> np.ndarray:
-    """How much of each event lies under `cover`."""
-    rows, _, seconds = overlaps(events, cover, by)
-    lengths = np.maximum((events.offset - events.onset).to_numpy(), 1e-12)
-    # Rounded, so that a share of exactly one half is not lost to floating point.
-    return (np.bincount(rows, seconds, len(events)) / lengths).round(9)
+def share(seconds: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Rounded, so that a share of exactly one half is not lost to floating point."""
+    return (seconds / np.maximum(lengths, 1e-12)).round(9)
 
 
-def merged(events: pd.DataFrame) -> pd.DataFrame:
+def covered_share(events: Events, cover: Events) -> np.ndarray:
+    """How much of each event lies under those of its class in `cover`."""
+    rows, _, seconds = overlaps(events, cover, by_class=True)
+    return share(np.bincount(rows, seconds, len(events)), events.length)
+
+
+def merged(events: Events) -> Events:
     """Join the events of one class that overlap."""
-    events = events.sort_values([*SAME_CLASS, "onset"], ignore_index=True)
-    group = events.groupby(list(SAME_CLASS)).ngroup()
-    reach = events.offset.groupby(group).cummax().groupby(group).shift()
-    return events.groupby((~(events.onset < reach)).cumsum(), as_index=False).agg(
-        {"timeline": "first", "onset": "min", "offset": "max", "name": "first"}
-    )[["timeline", "onset", "offset", "name"]]
+    place = one_axis(events, by_class=True)
+    events = events[np.argsort(place(events, events.onset))]
+    reach = np.r_[-np.inf, np.maximum.accumulate(place(events, events.offset))[:-1]]
+    starts = np.flatnonzero(place(events, events.onset) >= reach)
+    first = events[starts]
+    return Events(
+        first.timeline, first.onset, np.maximum.reduceat(events.offset, starts), first.name
+    )

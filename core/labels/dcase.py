@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from core.errors import EarmarkError
@@ -38,11 +39,11 @@ class Table:
     labels: list[Label] = field(default_factory=list)
     files: dict[str, float | None] = field(default_factory=dict)  # with durations, if given
 
-    @property
+    @cached_property
     def is_timed(self) -> bool:
         return "onset" in self.columns
 
-    @property
+    @cached_property
     def has_labels(self) -> bool:
         return self.is_timed or "tags" in self.columns
 
@@ -101,6 +102,7 @@ def find_columns(path: Path, lines: Sequence[str]) -> tuple[int, str, list[str]]
     )
 
 
+@lru_cache(1 << 16)
 def column_named(heading: str) -> str:
     return COLUMN_OF.get(re.sub(r"\(s\)|[\W_]", "", heading.lower()), "")
 
@@ -121,10 +123,10 @@ def checked(path: Path, columns: list[str]) -> list[str]:
 
 def add_row(table: Table, cells: list[str]) -> None:
     columns = table.columns
-    if extra := [cell for cell in cells[len(columns) :] if cell]:
+    if any(extra := cells[len(columns) :]):
         if columns[-1] != "tags":
             raise ValueError(f"it has more cells than the {len(columns)} columns")
-        cells[len(columns) - 1] += "," + ",".join(extra)
+        cells[len(columns) - 1] += "," + ",".join(filter(None, extra))
     row = dict(zip(columns, cells, strict=False))
     file = as_text(row.get("file", ""))
     if not file:
@@ -143,7 +145,7 @@ def add_row(table: Table, cells: list[str]) -> None:
             raise ValueError(f"an event cannot run from {onset:g} s to {offset:g} s")
         if not row.get("name"):
             raise ValueError("the event has no class")
-        table.labels.append(Label(file, onset, offset, as_text(row["name"]), score=score))
+        table.labels.append(Label(file, onset, offset, as_text(row["name"]), True, False, score))
 
 
 def split_tags(cell: str) -> list[str]:
@@ -157,18 +159,21 @@ def join_tags(names: Iterable[str]) -> str:
     return ",".join(quote(x.replace('"', '""')) if re.search('[,;"]', x) else x for x in names)
 
 
-def is_number(text: str) -> bool:
+def as_number(text: str) -> float:
     try:
-        return math.isfinite(float(text.replace(",", ".")))
+        return float(text.replace(",", "."))
     except ValueError:
-        return False
+        return math.nan
+
+
+def is_number(text: str) -> bool:
+    return math.isfinite(as_number(text))
 
 
 def number(row: dict[str, str], column: str) -> float:
-    text = row.get(column, "")
-    if not is_number(text):
+    if not math.isfinite(value := as_number(text := row.get(column, ""))):
         raise ValueError(f'the {column} "{text}" is not a plain number, such as 12.5')
-    return float(text.replace(",", "."))
+    return value
 
 
 def as_text(cell: str) -> str:

@@ -4,8 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import pandas as pd
-
+from core.audio.clips import Clip
 from core.evaluation.confusion import confused_events
 from core.evaluation.decoding import Decoder
 from core.evaluation.report import Scores, event_report, joined, scored_events, threshold_report
@@ -73,8 +72,9 @@ def results_of(run: Run, decoding: Decoding) -> dict[str, Any]:
     return joined(results, swept(run, decoding.median_seconds))
 
 
-def events_in_cell(run: Run, decoding: Decoding, true: int, found: int) -> pd.DataFrame:
-    classes = results_of(run, decoding)["confusion"]["classes"]
-    truth, estimate = scored_events(stored(run).truth, found_events(run, decoding))
-    events = confused_events(truth, estimate, classes)
-    return events[(events.true == true) & (events.found == found)]
+def events_in_cell(run: Run, decoding: Decoding, true: int, found: int) -> list[Clip]:
+    scored = scored_events(stored(run).truth, found_events(run, decoding))
+    events, cells = confused_events(scored.truth, scored.estimate, len(scored.classes))
+    some = events[(cells == (true, found)).all(axis=1)]
+    rows = zip(some.timeline, some.onset.tolist(), some.offset.tolist(), strict=True)
+    return sorted(Clip(scored.timelines[number], *times) for number, *times in rows)

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from core.errors import EarmarkError
-from core.evaluation.metrics import event_table, f1_scores
+from core.evaluation.events import Events, event_table, numbering
+from core.evaluation.metrics import all_counts, f1_scores
 from core.evaluation.psds import psds
-from core.evaluation.sweep import from_operating_points, from_scores
+from core.evaluation.sweep import Detections, from_operating_points, from_scores
 from core.files import visible_files
 from core.labels.dcase import SUFFIXES, Table, read_table
 from core.labels.frame_scores import FrameScores, has_frame_scores, read_frame_scores
@@ -45,10 +44,10 @@ class Reference:
         listed, _ = FileMatcher(self.seconds).match_all(table.files)
         self.without_duration = [name for name in table.files if name not in listed]
         recordings = [*table.files, *(self.seconds.keys() - listed.values())]
-        self.numbers = {name: number for number, name in enumerate(recordings)}
+        self.numbers = numbering(recordings)
         labels, self.notes = unify_classes(table.labels, [])
-        self.classes = {label.name for label in labels}
-        self.events = numbered(labels, self.numbers)
+        self.classes = numbering(label.name for label in labels)
+        self.events = event_table(labels, self.numbers, self.classes)
         self.refused: dict[str, str] = {}
 
     def match(self, names: Iterable[str], source: Path) -> dict[str, int]:
@@ -57,17 +56,22 @@ class Reference:
             raise EarmarkError(f"{source} names none of the recordings in {self.path}.")
         return {name: self.numbers[recording] for name, recording in matched.items()}
 
-    def unify(self, labels: Sequence[Label]) -> list[Label]:
-        unified, remarks = unify_classes(labels, self.classes)
-        self.notes += [remark for remark in remarks if remark not in self.notes]
-        return unified
+    def class_numbers(self, spelt: Sequence[str]) -> dict[str, int]:
+        """However they are spelt. Classes that the truth lacks get numbers after its own."""
+        unified, remarks = unify_classes([Label("", 0, 0, name) for name in spelt], self.classes)
+        self.notes += remarks
+        known = dict(self.classes)
+        numbers = [known.setdefault(label.name, len(known)) for label in unified]
+        return dict(zip(spelt, numbers, strict=True))
 
-    def estimates(self, paths: Sequence[Path], source: Path) -> list[pd.DataFrame]:
+    def estimates(self, paths: Sequence[Path], source: Path) -> list[Events]:
         tables = [read_events(path) for path in paths]
         numbers = self.match((name for table in tables for name in table.files), source)
-        return [numbered(self.unify(table.labels), numbers) for table in tables]
+        spelt = {label.name for table in tables for label in table.labels}
+        classes = self.class_numbers(sorted(spelt))
+        return [event_table(table.labels, numbers, classes) for table in tables]
 
-    def detections(self, folder: Path) -> Callable[[str], pd.DataFrame]:
+    def detections(self, folder: Path) -> Callable[[int], Detections]:
         """From a file for each threshold, or from a file of frame scores for each recording."""
         if not (paths := visible_files(folder, SUFFIXES)):
             raise EarmarkError(f"{folder} names none of the recordings in {self.path}.")
@@ -75,15 +79,17 @@ class Reference:
             found = from_operating_points(self.estimates(paths, folder))
             return lambda name: found[found.name == name]
         tables = self.frame_scores(paths, folder)
-        spelt = list(next(iter(tables.values())).columns)
-        unified = (label.name for label in self.unify([Label("", 0, 0, name) for name in spelt]))
-        headings = dict(zip(unified, spelt, strict=True))
-        if not self.classes & headings.keys():
+        spelt = self.class_numbers(list(next(iter(tables.values())).columns))
+        headings = {number: heading for heading, number in spelt.items()}
+        lacking = [name for name, number in self.classes.items() if number not in headings]
+        if len(lacking) == len(self.classes):
             raise EarmarkError(f"No column of {paths[0]} is named after a class in {self.path}.")
-        for name in sorted(self.classes - headings.keys()):
-            self.notes.append(f"Class {name} has no column of scores, so it counts as never found.")
+        self.notes += [
+            f"Class {name} has no scores, so it counts as never found." for name in lacking
+        ]
         edges = {number: table.edges for number, table in tables.items()}
         return lambda name: from_scores(
+            name,
             {n: table.columns[headings[name]] for n, table in tables.items() if name in headings},
             edges,
         )
@@ -100,21 +106,18 @@ class Reference:
         return tables
 
 
-def numbered(labels: Sequence[Label], numbers: dict[str, int]) -> pd.DataFrame:
-    events = event_table(labels)
-    return events.assign(timeline=events.timeline.map(numbers).astype(float)).dropna()
-
-
 def score_files(truth: Path, estimate: Path, durations: Path | None = None) -> dict[str, Any]:
     """F1 for a file of events, or PSDS for a folder."""
     reference = Reference(truth, durations)
     if not estimate.is_dir():
-        scores = f1_scores(reference.events, reference.estimates([estimate], estimate)[0])
+        scores = f1_scores(all_counts(reference.events, *reference.estimates([estimate], estimate)))
     elif missing := reference.without_duration:
         raise EarmarkError(f"PSDS needs the duration of {missing[0]}; give it in --durations.")
     else:
         hours = sum(reference.seconds.values()) / 3600
-        scores, _ = psds(reference.events, reference.detections(estimate), hours)
+        scores, _ = psds(
+            reference.events, list(reference.classes), reference.detections(estimate), hours
+        )
     refused = reference.refused.items()
     skipped = [{"file": name, "reason": f"{why} in {truth.name}"} for name, why in refused]
     return {**scores, "skipped": skipped, "notes": reference.notes}

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from core.audio.clips import Clip
 from core.recipes.rescoring import Decoding, events_in_cell, found_events, results_of
 from core.web.figures import show
 from core.web.listening import Sound, listen
@@ -82,10 +81,7 @@ def confusion_panel(dataset: Dataset, runs: Sequence[Run], decoding: Decoding) -
     true, found = st.session_state[f"cell of {key}"]
     names = [*confusion["classes"], "no event"]
     st.write(f"**{plain(names[true])}**, found as **{plain(names[found])}**")
-    sounds = [
-        Sound(Clip(x.timeline, x.onset, x.offset))
-        for x in events_in_cell(run, decoding, true, found).itertuples()
-    ]
+    sounds = [Sound(stretch) for stretch in events_in_cell(run, decoding, true, found)]
     if sounds:
         listen(
             dataset,

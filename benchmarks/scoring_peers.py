@@ -1,7 +1,9 @@
 """The same figures as `earmark score TRUTH ESTIMATE --durations FILE`, by the official tools."""
 
+import importlib
 import json
 import sys
+import time
 from pathlib import Path
 
 import pandas as pd
@@ -52,8 +54,13 @@ def psds_scores(truth, estimates, durations):
 
 if __name__ == "__main__":
     truth, estimate, durations = map(Path, sys.argv[1:])
+    tables = read(truth), read(durations)
     if estimate.is_dir():
-        estimates = [read(path) for path in sorted(estimate.rglob("*.?sv"))]
-        print(json.dumps(psds_scores(read(truth), estimates, read(durations))))
+        score, found = psds_scores, [read(path) for path in sorted(estimate.rglob("*.?sv"))]
     else:
-        print(json.dumps(f1_scores(read(truth), read(estimate), read(durations))))
+        importlib.import_module("sed_eval")  # before the clock starts
+        score, found = f1_scores, read(estimate)
+    start = time.perf_counter()
+    print(
+        json.dumps(score(tables[0], found, tables[1]) | {"scoring_s": time.perf_counter() - start})
+    )

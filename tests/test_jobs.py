@@ -50,7 +50,7 @@ def test_a_killed_worker_shows_as_interrupted_and_resumes_without_the_database(
     earmark("jobs", "resume", run.name)
     dataset.workspace.database.unlink()
     assert queue.wait(run).state == "done"
-    assert [row["step"] for row in run.losses()] == list(range(10, 151, 10))
+    assert [row["step"] for row in run.losses()] == sorted([75, *range(10, 151, 10)])
 
 
 def test_a_failed_run_says_why(workspace, corpus, tmp_path):

@@ -1,6 +1,7 @@
 import os
 
 import torch
+from threadpoolctl import threadpool_limits
 
 from core.errors import EarmarkError
 
@@ -20,6 +21,7 @@ def use_threads(count: int = 0) -> None:
     """By default, leave one core free. PyTorch's threads wait for each other in every operation,
     so when the editor or anything else takes a core from one of them, all of them crawl."""
     torch.set_num_threads(count or max(1, min(torch.get_num_threads(), core_count() - 1)))
+    threadpool_limits(torch.get_num_threads())  # those of NumPy and scikit-learn wait likewise
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

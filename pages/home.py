@@ -36,7 +36,7 @@ if not find_dataset(workspace, "demo"):
     demo.subheader("Try it", anchor=False)
     demo.write(
         "The demo simulates six sounds, in a studio and in an echoing home, and trains a teacher "
-        "on them. It takes about a minute, and downloads nothing."
+        "on them. It takes a minute or two, and downloads nothing."
     )
     if not dataset:
         own.subheader("Bring your own", anchor=False)

@@ -22,6 +22,11 @@ def show(figure: go.Figure, key: str, **options: Any) -> Any:
     return st.plotly_chart(figure, key=key, config=config, **options)
 
 
+def ink() -> str:
+    """The theme's colour for text."""
+    return "#fafafa" if st.context.theme.type == "dark" else "#16202a"
+
+
 def as_text(name: str) -> str:
     return escape(name, quote=False)
 

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
-import streamlit as st
 
 from core.colours import map_colour
 from core.recipes.study.projection import Panel, grid_of, groups
-from core.web.figures import as_text, new_figure
+from core.web.figures import as_text, ink, new_figure
 
 CIRCLE, TRIANGLE = 0, 5  # by number, since Plotly takes long to check names
 BARE = {"showticklabels": False, "showgrid": False, "zeroline": False}
@@ -29,7 +28,7 @@ def map_grid(
     )
     figure.update_xaxes(BARE, title_font_size=13, title_standoff=6)
     figure.update_yaxes(BARE)
-    ink, listed = "#fafafa" if st.context.theme.type == "dark" else "#16202a", set()
+    listed = set()
     for panel in panels:
         place = {"row": rows.index(panel.ada) + 1, "col": columns.index(panel.strategy) + 1}
         title = f"<b>{panel.strategy}{', ADA' * panel.ada}</b>"
@@ -58,7 +57,7 @@ def map_grid(
             )
             listed.add(name)
         if chosen:
-            ring = {"symbol": "circle-open", "size": 9, "color": ink}
+            ring = {"symbol": "circle-open", "size": 9, "color": ink()}
             x, y = panel.plane[list(chosen)].T
             figure.add_scatter(
                 x=x, y=y, mode="markers", marker=ring, hoverinfo="skip", showlegend=False, **place

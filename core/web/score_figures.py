@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
-import streamlit as st
 
 from core.colours import RUNS
-from core.web.figures import new_figure, ticks
+from core.web.figures import ink, new_figure, ticks
 
 Results = Mapping[str, Mapping[str, Any]]
 
@@ -59,7 +58,7 @@ def confusion_matrix(counts: Sequence[Sequence[int]], classes: Sequence[str]) ->
         z=shares,
         text=np.where(matrix > 0, matrix.astype(str), ""),
         texttemplate="%{text}",
-        textfont={"size": 13, "color": "#fafafa" if st.context.theme.type == "dark" else "#16202a"},
+        textfont={"size": 13, "color": ink()},
         hoverinfo="skip",
         colorscale=[[0, "rgba(23,148,141,0.06)"], [1, "rgba(23,148,141,0.9)"]],
         zmin=0,

@@ -15,7 +15,7 @@ from core.recipes.study.comparison import (
 from core.recipes.study.projection import Panel
 from core.recipes.study.publishing import as_csv, as_figure, as_latex
 from core.recipes.terms import SCORES
-from core.web.widgets import score_table
+from core.web.widgets import choice, score_table
 from core.workspace.datasets import Dataset
 from core.workspace.runs import Run
 
@@ -42,14 +42,8 @@ def class_gaps(runs: Sequence[Run]) -> None:
     if class_gap_table(runs, "domain_accuracy").empty:
         return
     st.subheader("The gap per class", anchor=False)
-    key = st.segmented_control(
-        "Measure",
-        ["domain_accuracy", "silhouette_raw"],
-        default="domain_accuracy",
-        required=True,
-        format_func=lambda key: SCORES[key].heading,
-        label_visibility="collapsed",
-    )
+    measures = ["domain_accuracy", "silhouette_raw"]
+    key = choice("Measure", measures, lambda key: SCORES[key].heading, label_visibility="collapsed")
     table = class_gap_table(runs, key).map(SCORES[key].text)
     score_table(table.reset_index(names="Class"))
     st.caption("Among the clips that hold each class, where there are five of each domain.")

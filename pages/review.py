@@ -15,8 +15,7 @@ if owner == dataset.id:
 if not clips:
     empty_state("All these recordings are set aside for scoring.", "data", "Import more")
 
-wanted = st.query_params.get("queue")
-queue = left.selectbox("Clips", clips, list(clips).index(wanted) if wanted in clips else 0)
+queue = left.selectbox("Clips", clips, key=f"queue {dataset.id}")
 splits = (
     {dataset.recording(x.timeline).split for x in selected} if queue == "Selected" else {"train"}
 )

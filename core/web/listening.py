@@ -40,7 +40,9 @@ def listen(
         if st.button("Open in Review", icon=":material/hearing:", key=f"review {key}"):
             clips = (clip_at(dataset.recording(x.timeline), x.onset) for x, _ in sounds)
             st.session_state["selected clips"] = dataset.id, list(dict.fromkeys(clips)), found
-            st.switch_page(page("review"), query_params={"queue": "Selected"})
+            st.session_state[f"queue {dataset.id}"] = "Selected"
+            # With the query unchanged: each change is one more stop for the browser's Back.
+            st.switch_page(page("review"), query_params=st.query_params.to_dict())
         number = 1
         if pages > 1:
             number = st.number_input(

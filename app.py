@@ -14,6 +14,7 @@ PAGES = {
     "data": ("Data", "folder_open"),
     "train": ("Train", "model_training"),
     "review": ("Review", "hearing"),
+    "timeline": ("Timeline", "view_timeline"),
     "results": ("Results", "bar_chart"),
     "domain_gap": ("Domain gap", "scatter_plot"),
 }

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,25 +13,23 @@ from core import __version__
 from core.errors import EarmarkError, in_words
 from core.jobs import queue
 from core.progress import counted, duration
-from core.terminal.output import follow, progress_bar, score_lines, show
+from core.terminal.output import follow, progress_bar, score_lines, show, show_second
+from core.terminal.training import Data, Json, study, teach, train
 from core.workspace.datasets import open_dataset
 from core.workspace.history import open_run
 from core.workspace.runs import runs_in
 from core.workspace.store import Workspace
 
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-train = typer.Typer(no_args_is_help=True, help="Train a model, and wait for it.")
 cli.add_typer(train, name="train")
-study = typer.Typer(no_args_is_help=True, help="Train a grid of models, and compare them.")
 cli.add_typer(study, name="study")
+cli.command()(teach)
 
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Data = Annotated[str, Option(help="The dataset's name.")]
-Preset = Annotated[str, Option(help="fast, or paper for the published sizes.")]
-Settings = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a preset's value.")
-]
 Out = Annotated[Path, Option(help="The label file to write.")]
+To = Annotated[
+    Literal["dcase", "csv", "diary"] | None,
+    Option(help="By default, as --out ends. A diary has activities by the clock."),
+]
 
 
 @cli.callback(invoke_without_command=True)
@@ -65,9 +64,11 @@ def demo(as_json: Json = False) -> None:
 
 @cli.command("import")
 def import_(
-    path: Annotated[Path, Argument(help="A folder of audio, a DESED folder, or one file.")],
+    path: Annotated[Path, Argument(help="A folder of audio or of nodes, a data set, or one file.")],
     name: Annotated[str, Option(help="What to call the dataset.")],
-    labels: Annotated[Path | None, Option(help="A DCASE label file, or a folder of them.")] = None,
+    labels: Annotated[
+        Path | None, Option(help="A DCASE label file, a diary, or a folder of them.")
+    ] = None,
     kind: Annotated[
         Literal["truth", "partial", "predictions"] | None,
         Option("--as", help="Unmarked time is absent in truth, and unknown in partial labels."),
@@ -87,94 +88,27 @@ def import_(
     show(result, report.summary, as_json)
 
 
-def overrides(settings: list[str] | None, seed: int | None) -> dict[str, str]:
-    from core.recipes.config import parse_settings
-
-    return parse_settings(settings or []) | ({} if seed is None else {"seed": str(seed)})
-
-
-@train.command()
-def events(
-    data: Data,
-    preset: Preset = "fast",
-    settings: Settings = None,
-    seed: int | None = None,
-    as_json: Json = False,
-) -> None:
-    """Train a sound event detector, and label the unlabelled recordings with it."""
-    from core.recipes.config import load_config
-    from core.recipes.prepare import prepare_run
-
-    config = load_config(preset, overrides(settings, seed))
-    run = prepare_run(open_dataset(Workspace(), data), config)
-    queue.submit(run)
-    follow(run, as_json)
-
-
-@train.command()
-def tagger(
-    data: Data,
-    preset: Preset = "fast",
-    settings: Settings = None,
-    seed: int | None = None,
-    as_json: Json = False,
-) -> None:
-    """Tag the unlabelled clips, with --set model=yamnet or resnet18: what sounds, but not when."""
-    from core.recipes.config import tagger_config
-    from core.recipes.prepare import prepare_tagger
-
-    config = tagger_config(preset, overrides(settings, seed))
-    run = prepare_tagger(open_dataset(Workspace(), data), config)
-    queue.submit(run)
-    follow(run, as_json)
-
-
-@study.command("domain-gap")
-def domain_gap(
-    data: Data,
-    seeds: Annotated[int, Option(help="How many times to train each cell.")] = 1,
-    preset: Preset = "fast",
-    settings: Settings = None,
-    name: Annotated[str | None, Option("--from", help="Report this study; train nothing.")] = None,
-    out: Annotated[
-        list[Path] | None, Option(help="Write the table (.csv, .tex) or the maps (.pdf, .png).")
-    ] = None,
-    kind: Annotated[Literal["tsne", "umap"], Option("--map", help="For the maps.")] = "tsne",
-    colour: Annotated[Literal["domain", "class", "error"], Option(help="For the maps.")] = "domain",
-    as_json: Json = False,
-) -> None:
-    """Compare none, ICT, SCT and SCMT, each without and with ADA.
-
-    The same command goes on with a stopped study, and adds any cells that it lacks. A list, as in
-    --set strategy=ict,ict+sct or --set model=crnn,fp-crnn, chooses the rows.
-    """
-    from core.jobs.studies import launch_study
-    from core.recipes.study.grid import finished_grid
-    from core.recipes.study.publishing import check_suffix
-    from core.terminal.study import report_study
-
-    for file in out or []:
-        check_suffix(file)
-    dataset = open_dataset(Workspace(), data)
-    if name:
-        grid = finished_grid(dataset, name)
-    else:
-        grid = launch_study(dataset, preset, overrides(settings, None), seeds)
-    report_study(dataset, grid, out or [], kind, colour, as_json)
-
-
 @cli.command()
 def predict(
     run: Annotated[str, Argument(help="A run's name or folder.")],
-    audio: Annotated[list[Path], Argument(help="Files or folders.")],
+    audio: Annotated[list[Path], Argument(help="Files or folders, or - for a live WAV stream.")],
     out: Out,
+    to: To = None,
+    stream: Annotated[
+        bool,
+        Option("--stream", help="An activity for each second, from what was heard until then."),
+    ] = False,
     as_json: Json = False,
 ) -> None:
-    """Find the events in audio of any length."""
+    """Find the events, or the activities, in audio of any length."""
+    from core.recipes.activity.streaming import follow_input
     from core.recipes.predicting import predict
 
-    with progress_bar() as progress:
-        result = predict(open_run(Workspace(), run), audio, out, progress)
+    if audio == [Path("-")]:
+        result = follow_input(open_run(Workspace(), run), out, partial(show_second, as_json))
+    else:
+        with progress_bar() as progress:
+            result = predict(open_run(Workspace(), run), audio, out, progress, to, stream)
     found = f"{counted(result['events'], 'event')} in {duration(result['seconds'])} of audio"
     show(result, f"Wrote {out}: {found}.", as_json)
 
@@ -199,7 +133,7 @@ def score(
 def export(
     data: Data,
     out: Out,
-    to: Annotated[Literal["dcase", "csv"] | None, Option(help="By default, as --out ends.")] = None,
+    to: To = None,
     as_json: Json = False,
 ) -> None:
     """Write corrections, over truth, over the newest pseudo-labels."""

@@ -4,7 +4,7 @@ from typing import get_args
 import streamlit as st
 
 from core.datasets.importing import import_dataset
-from core.datasets.summary import class_table, split_table
+from core.datasets.summary import class_table, node_table, split_table
 from core.errors import EarmarkError
 from core.labels.table import Kind
 from core.recipes.exporting import Format, export_archive
@@ -18,6 +18,7 @@ from core.web.widgets import (
     skipped_table,
     use_dataset,
 )
+from core.workspace.activities import has_activities, is_on_wall
 from core.workspace.datasets import open_dataset
 from core.workspace.store import Workspace
 
@@ -39,11 +40,13 @@ dataset = chosen_dataset()
 with st.form("import"):
     left, right = st.columns([2, 1])
     folder = left.text_input(
-        "Folder of recordings", placeholder="The path of an audio folder, a DESED folder or a file"
+        "Folder of recordings",
+        placeholder="A folder of audio or of nodes, a data set such as DESED or SINS, or a file",
     )
     name = right.text_input("Name", placeholder="The folder's name")
     labels = st.text_input(
-        "Label file (optional)", placeholder="A table of filename, onset, offset and event_label"
+        "Label file (optional)",
+        placeholder="A table of filename, onset, offset and event_label; or a diary",
     )
     with st.expander("More choices"):
         kind = st.selectbox("The labels are", list(KINDS), format_func=KINDS.__getitem__)
@@ -85,10 +88,17 @@ if dataset:
     st.caption(f"Read from {plain(str(dataset.root))}, and never changed.")
     left, right = st.columns(2)
     left.dataframe(split_table(dataset), hide_index=True)
+    if dataset.shares_clocks():
+        left.dataframe(node_table(dataset), hide_index=True)
     if classes := class_table(dataset):
         right.dataframe(classes, hide_index=True)
         with left.container(horizontal=True):
-            for to, title in zip(get_args(Format), ["DCASE", "CSV"], strict=True):
+            titles = [
+                "DCASE",
+                "CSV",
+                *["a diary"] * (has_activities(dataset) and is_on_wall(dataset)),
+            ]
+            for to, title in zip(get_args(Format), titles, strict=False):
                 st.download_button(
                     f"Export labels as {title}",
                     lambda to=to: export_archive(dataset, to),  # type: ignore[misc]

@@ -40,7 +40,7 @@ if not find_dataset(workspace, "demo"):
     )
     if not dataset:
         own.subheader("Bring your own", anchor=False)
-        own.write("Any folder of audio will do, with or without labels. So will DESED.")
+        own.write("Any folder of audio will do, with or without labels. So will DESED or SINS.")
         if own.button("Import recordings"):
             st.switch_page(page("data"))
     if demo.button("Load the demo", type="secondary" if dataset else "primary"):

@@ -5,6 +5,7 @@ from core.colours import RUNS
 from core.progress import counted
 from core.recipes.rescoring import results_of
 from core.recipes.terms import GAP_SCORES, SCORES
+from core.web.activity_results import activity_results
 from core.web.figures import loss_curves, show
 from core.web.results import confusion_panel, decoding_sliders, natural_rival
 from core.web.score_figures import class_bars, curves, precision_recall, psd_roc
@@ -19,6 +20,10 @@ if not runs:
 left, right = st.columns([2, 3])
 with left:
     run = run_choice("Run", list(runs.values()), dataset)
+if run.is_on_activities:
+    activity_results(dataset, run)
+    st.stop()
+runs = {name: other for name, other in runs.items() if not other.is_on_activities}
 own = run.read("results")
 if not own["validated"]:
     empty_state(

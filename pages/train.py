@@ -1,13 +1,17 @@
 import streamlit as st
 
+from core.web.activity_forms import activity_form, self_training_form
 from core.web.jobs import run_card
 from core.web.launching import detector_form, study_form, tagger_form
 from core.web.widgets import required_dataset
+from core.workspace.activities import has_activities
 from core.workspace.history import dataset_runs
 
 st.title("Train")
 dataset = required_dataset()
 forms = {"Detector": detector_form, "Tagger": tagger_form, "Domain-gap study": study_form}
+of_activities = {"Activities": activity_form, "Self-training study": self_training_form}
+forms = of_activities | forms if has_activities(dataset) else forms | of_activities
 for tab, form in zip(st.container(border=True).tabs(list(forms)), forms.values(), strict=True):
     with tab:
         form(dataset)

@@ -5,6 +5,7 @@ from pathlib import Path
 import hypothesis
 import pytest
 from helpers import REPOSITORY, Server, write_corpus
+from homes import imported, write_home
 from playwright.sync_api import expect, sync_playwright
 
 from core.datasets.importing import import_dataset
@@ -81,3 +82,16 @@ def page(browser, server):
     yield page
     context.close()
     assert not faults
+
+
+@pytest.fixture(scope="session")
+def home_folder(tmp_path_factory):
+    return write_home(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture
+def home(workspace, home_folder, tmp_path_factory):
+    """With a feature cache that all tests of it share."""
+    (cache := tmp_path_factory.getbasetemp() / "home features").mkdir(exist_ok=True)
+    workspace.cache.symlink_to(cache)
+    return imported(workspace, home_folder, "home")

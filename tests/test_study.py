@@ -11,7 +11,7 @@ from helpers import TINY, command, earmark, options, trained, until, weights
 from core.datasets.importing import import_dataset
 from core.errors import EarmarkError
 from core.evaluation.spread import spread
-from core.jobs.studies import launch_study
+from core.jobs.launching import launch_study
 from core.recipes.config import load_config, study_config
 from core.recipes.prepare import prepare_run
 from core.recipes.study.comparison import difference_table, summary_table

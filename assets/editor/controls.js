@@ -1,5 +1,7 @@
 // The keys, the buttons and the words around the canvas.
 
+import { placeOf } from "./clock.js";
+
 const KEYS = {
   " ": "play",
   e: "playSelected",
@@ -63,22 +65,25 @@ export function listClasses(root, classes) {
   root.querySelector("select").replaceChildren(new Option("Relabel as…", ""), ...options);
 }
 
-function describeSelection({ selected, content, classes, clips }) {
+function describeSelection({ selected, content, classes, clips, clip, isOnActivities }) {
   if (!content) return "";
+  if (isOnActivities && !classes.length) return "Add your activities below, such as cooking.";
   if (!classes.length) return "Add a class below, then drag along its lane where you hear it.";
   if (selected) {
     const { name, onset, offset, kind, score, is_tag } = selected;
     const source = SOURCES[kind] ?? `the model's${score ? `, score ${score.toFixed(2)}` : ""}`;
-    const when = is_tag ? "somewhere in this clip" : `${onset.toFixed(2)} to ${offset.toFixed(2)} s`;
+    const [from, to] = [onset, offset].map((time) => (time - isOnActivities * clip.onset).toFixed(2));
+    const when = is_tag ? "somewhere in this clip" : `${from} to ${to} s`;
     return `${name}, ${when} (${source})`;
   }
   if (clips.every((clip) => clip.finished)) return "All these clips are done. Train a student next.";
+  if (isOnActivities) return "Press an activity's number, or click its name. Then press Done.";
   return content.events.length
     ? "Draw any sound that is missing, then press Done."
     : "No events here. Draw any that you hear, then press Done.";
 }
 
-function describeSaving(outbox) {
+export function describeSaving(outbox) {
   const waiting = outbox.waiting().length;
   if (!waiting) return "Saved";
   return outbox.offline ? `${waiting} waiting for the server` : "Saving…";
@@ -88,7 +93,7 @@ export function showState(editor, root) {
   const { clip, clips, index, outbox, content, selected } = editor;
   const done = clips.filter((each) => each.finished).length;
   const texts = {
-    file: clip.timeline,
+    file: placeOf(clip.timeline, clip.onset),
     place: `Clip ${index + 1} of ${clips.length}${clip.finished ? " ✓" : ""} · ${done} done`,
     saving: describeSaving(outbox),
     selection: describeSelection(editor),
@@ -98,7 +103,9 @@ export function showState(editor, root) {
   root.querySelector(".problem").hidden = !texts.problem;
   Object.assign(root.querySelector("[type=range]"), { max: clips.length - 1, value: index });
   root.ariaBusy = !content;
-  root.querySelector("select").disabled = !selected;
+  root.querySelector(".of-sounds").hidden = editor.isOnActivities;
+  root.querySelector(".of-activities").hidden = !editor.isOnActivities;
+  root.querySelector("select").disabled = !selected && !editor.isOnActivities;
   const enabled = {
     play: content,
     accept: selected,
@@ -106,7 +113,7 @@ export function showState(editor, root) {
     undo: editor.history.length,
     previous: index > 0,
     next: index + 1 < clips.length,
-    finish: content && editor.classes.length,
+    finish: editor.canFinish,
   };
   for (const button of root.querySelectorAll("button")) button.disabled = !enabled[button.dataset.do];
 }

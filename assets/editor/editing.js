@@ -47,6 +47,9 @@ export function toggleTag(events, { onset, offset }, name) {
   return draw(events, { name, onset, offset, is_tag: true });
 }
 
+/** One activity, in place of all that the clip had. */
+export const wholeClip = (events, { onset, offset }, name) => draw([], { name, onset, offset });
+
 function gaps(clip, name, events) {
   const found = [];
   let onset = clip.onset;

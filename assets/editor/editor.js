@@ -1,6 +1,7 @@
 // The review loop: which clip is open, what is selected, and what each command does.
 
 import { bindControls, listClasses, showState } from "./controls.js";
+import { isClock } from "./clock.js";
 import * as editing from "./editing.js";
 import { Loader } from "./loader.js";
 import { Outbox } from "./outbox.js";
@@ -10,7 +11,7 @@ import { View } from "./view.js";
 
 const keyOf = ({ timeline, onset }) => `${onset} ${timeline}`;
 
-export class Editor {
+export default class Editor {
   constructor(root) {
     const canvas = root.querySelector("canvas");
     this.root = root;
@@ -156,16 +157,26 @@ export class Editor {
     this.playSelected();
   }
 
+  get isOnActivities() {
+    return isClock(this.clip.timeline);
+  }
+
+  get canFinish() {
+    return this.content && (this.isOnActivities ? this.content.events : this.classes).length > 0;
+  }
+
   relabel(name) {
     if (name && this.selected) this.commit(editing.relabel(this.content.events, this.selected, name));
+    else if (this.isOnActivities) this.toggleTag(name);
   }
 
   toggleTag(name) {
-    if (name && this.content) this.commit(editing.toggleTag(this.content.events, this.clip, name));
+    const change = this.isOnActivities ? editing.wholeClip : editing.toggleTag;
+    if (name && this.content) this.commit(change(this.content.events, this.clip, name));
   }
 
   finish() {
-    if (!this.content || !this.classes.length) return;
+    if (!this.canFinish) return;
     this.commit(editing.finish(this.content.events, this.clip, this.classes));
     this.next();
   }

@@ -8,7 +8,7 @@ const SCALE = Array.from({ length: 256 }, (_, grey) => {
   return low.map((value, channel) => value + (high[channel] - value) * (at % 1));
 });
 
-async function coloured(blob) {
+export async function coloured(blob) {
   const grey = await createImageBitmap(blob);
   const canvas = new OffscreenCanvas(grey.width, grey.height);
   const context = canvas.getContext("2d", { willReadFrequently: true });
@@ -19,6 +19,14 @@ async function coloured(blob) {
   return canvas;
 }
 
+export async function get(route, query) {
+  const response = await fetch(`/api/${route}?${new URLSearchParams(query)}`).catch(() => {
+    throw new Error("The server cannot be reached. Your corrections are kept in this browser.");
+  });
+  if (!response.ok) throw new Error((await response.json()).error);
+  return response;
+}
+
 export class Loader {
   constructor({ dataset, layer }, player, outbox) {
     this.query = layer ? { dataset, layer } : { dataset };
@@ -27,13 +35,8 @@ export class Loader {
     this.cache = new Map();
   }
 
-  async get(route, { timeline, onset, offset }) {
-    const query = new URLSearchParams({ ...this.query, timeline, onset, offset });
-    const response = await fetch(`/api/${route}?${query}`).catch(() => {
-      throw new Error("The server cannot be reached. Your corrections are kept in this browser.");
-    });
-    if (!response.ok) throw new Error((await response.json()).error);
-    return response;
+  get(route, { timeline, onset, offset }) {
+    return get(route, { ...this.query, timeline, onset, offset });
   }
 
   async labels(clip) {

@@ -1,23 +1,15 @@
 // Draws a clip: the spectrogram, a time axis, and a lane for each class.
 
+import { timeOf } from "./clock.js";
+import { Drawing } from "./drawing.js";
+
 const GUTTER = 150;
 const PICTURE = 200;
 const AXIS = 20;
 const LANE = 20;
 const MOST_LANES = 20;
 
-function clock(time) {
-  if (time < 60) return `${+time.toFixed(1)} s`;
-  const seconds = `${+(time % 60).toFixed(1)}`.replace(/^\d\b/, "0$&");
-  return `${Math.floor(time / 60)}:${seconds}`;
-}
-
-export class View {
-  constructor(canvas) {
-    this.canvas = canvas;
-    this.context = canvas.getContext("2d");
-  }
-
+export class View extends Drawing {
   x(time) {
     const { onset, offset } = this.clip;
     return GUTTER + ((time - onset) / (offset - onset)) * (this.width - GUTTER);
@@ -39,21 +31,13 @@ export class View {
   }
 
   draw({ clip, content, events, found, selected, classes, brush, palette, playhead }) {
-    const { context, canvas } = this;
+    const { context } = this;
     const used = new Set([brush, ...events.map((event) => event.name)]);
     this.lanes = classes.length > MOST_LANES ? classes.filter((name) => used.has(name)) : classes;
     this.clip = clip;
-    this.width = canvas.clientWidth;
     this.colour = (name) => palette[classes.indexOf(name) % palette.length];
     const height = PICTURE + AXIS + LANE * this.lanes.length;
-    canvas.style.height = `${height}px`;
-    canvas.width = this.width * devicePixelRatio;
-    canvas.height = height * devicePixelRatio;
-    context.scale(devicePixelRatio, devicePixelRatio);
-    const style = getComputedStyle(canvas);
-    this.ink = style.color;
-    context.font = `12px ${style.fontFamily}`;
-    context.textBaseline = "middle";
+    this.begin(height);
     if (!content) return;
 
     context.drawImage(content.picture, GUTTER, 0, this.width - GUTTER, PICTURE);
@@ -68,15 +52,6 @@ export class View {
     }
   }
 
-  fill(colour, alpha, ...box) {
-    Object.assign(this.context, { fillStyle: colour, globalAlpha: alpha }).fillRect(...box);
-  }
-
-  text(text, x, y, textAlign = "left", alpha = 1, width = undefined) {
-    Object.assign(this.context, { fillStyle: this.ink, globalAlpha: alpha, textAlign });
-    this.context.fillText(text, x, y, width);
-  }
-
   drawAxes(ticks) {
     for (const [hertz, height] of ticks) {
       this.text(`${hertz / 1000} kHz`, GUTTER - 6, PICTURE * (1 - height), "right", 0.7);
@@ -84,7 +59,7 @@ export class View {
     const step = this.clip.offset - this.clip.onset > 2 ? 1 : 0.1;
     for (let time = this.clip.onset; this.x(time) < this.width - 30; time += step) {
       this.fill(this.ink, 0.5, this.x(time), PICTURE, 1, 12);
-      this.text(clock(time), this.x(time) + 4, PICTURE + AXIS / 2, "left", 0.7);
+      this.text(timeOf(this.clip.timeline, time), this.x(time) + 4, PICTURE + AXIS / 2, "left", 0.7);
     }
   }
 

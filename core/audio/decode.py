@@ -62,25 +62,34 @@ def probe(path: Path) -> AudioInfo:
         return AudioInfo(file.frames / file.samplerate, file.samplerate, file.channels)
 
 
-def read_mono(file: soundfile.SoundFile, samples: int) -> np.ndarray:
+def read(file: soundfile.SoundFile, samples: int) -> np.ndarray:
     block = file.read(samples, dtype="float32", always_2d=True)
-    return np.nan_to_num(block.mean(axis=1), posinf=0, neginf=0)
+    return block if np.isfinite(block).all() else np.nan_to_num(block, posinf=0, neginf=0)
 
 
-def stream(path: Path, rate: int) -> Iterator[np.ndarray]:
-    """Mono blocks at `rate`, so that no file has to fit in memory."""
+def blocks_of(file: soundfile.SoundFile, rate: int, size: int, mono: bool) -> Iterator[np.ndarray]:
+    """Of (samples,) if `mono`, and otherwise of (samples, channels)."""
+    resampler = soxr.ResampleStream(file.samplerate, rate, 1 if mono else file.channels)
+    while True:
+        block = read(file, size).mean(axis=1) if mono else read(file, size)
+        last = len(block) < size
+        yield block if file.samplerate == rate else resampler.resample_chunk(block, last)
+        if last:
+            return
+
+
+def stream(path: Path, rate: int, mono: bool = True) -> Iterator[np.ndarray]:
+    """Blocks at `rate`, so that no file has to fit in memory."""
     with opened(path) as file:
-        resampler = soxr.ResampleStream(file.samplerate, rate, 1)
-        while True:
-            block = read_mono(file, BLOCK_SAMPLES)
-            last = len(block) < BLOCK_SAMPLES
-            yield block if file.samplerate == rate else resampler.resample_chunk(block, last)
-            if last:
-                return
+        yield from blocks_of(file, rate, BLOCK_SAMPLES // (1 if mono else file.channels), mono)
 
 
-def excerpt(path: Path, onset: float, offset: float, rate: int) -> np.ndarray:
+def excerpt(
+    path: Path, onset: float, offset: float, rate: int, channel: int | None = None
+) -> np.ndarray:
+    """One channel, or the mean of all. The last stands in for any that the file lacks."""
     with opened(path) as file:
         file.seek(min(round(onset * file.samplerate), file.frames))
-        samples = read_mono(file, round((offset - onset) * file.samplerate))
+        block = read(file, round((offset - onset) * file.samplerate))
+        samples = block.mean(1) if channel is None else block[:, min(channel, file.channels - 1)]
         return soxr.resample(samples, file.samplerate, rate)

@@ -1,14 +1,18 @@
 """From label files to the rows of a layer."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from core.audio.coverage import Coverage
+from core.audio.recording import Recording
 from core.errors import EarmarkError
 from core.files import visible_files
+from core.labels.activities import WALL, clock_of, is_clock, wall_time
 from core.labels.dcase import SUFFIXES, Table, read_table
+from core.labels.diary import read_diary
 from core.labels.matching import FileMatcher, unify_classes
 from core.labels.table import Kind, Label
 from core.progress import counted
@@ -33,11 +37,35 @@ class Annotations:
     # The recordings that the files speak of, and whether they do so with times.
     timed: dict[str, bool] = field(default_factory=dict)
 
+    def read(self, path: Path) -> list[Table]:
+        """A diary names no recordings, so its labels are taken at once."""
+        if (diary := read_diary(path)) is None:
+            return [read_table(path)]
+        self.labels += diary
+        return []
+
+    def check_clock(self, recordings: Collection[Recording]) -> None:
+        diary = [label for label in self.labels if label.timeline == clock_of(WALL)]
+        stamped = [recording for recording in recordings if recording.session == WALL]
+        if diary and not stamped:
+            raise EarmarkError(
+                f"{self.source} gives times by the clock, but no recording's name says when it "
+                "began, as 20170130_044026.wav would."
+            )
+        coverage = Coverage.of(stamped if diary else [])
+        if diary and all(span.start == span.stop for span in map(coverage.span, diary)):
+            first, audio = (
+                f"{wall_time(x):%Y-%m-%d %H:%M}" for x in (diary[0].onset, stamped[0].start)
+            )
+            self.notes.append(
+                f"The diary, from {first} on, covers none of the audio, from {audio} on."
+            )
+
     def read_all(self, paths: Iterable[Path]) -> list[Table]:
         tables = []
         for path in paths:
             try:
-                tables.append(read_table(path))
+                tables += self.read(path)
             except (EarmarkError, OSError) as error:
                 self.skipped.append(Skipped(str(path), str(error).removeprefix(f"{path} ")))
         return tables
@@ -47,8 +75,8 @@ class Annotations:
         if self.source.is_dir():
             tables = self.read_all(visible_files(self.source, SUFFIXES))
         else:
-            tables = [read_table(self.source)]
-        if not any(table.has_labels for table in tables):
+            tables = self.read(self.source)
+        if not self.labels and not any(table.has_labels for table in tables):
             cause = "".join(f" ({each.reason})" for each in self.skipped[:1])
             raise EarmarkError(f"{self.source} holds no table with an event_label column{cause}.")
         return [table for table in tables if table.has_labels]
@@ -103,7 +131,7 @@ class Annotations:
         self.notes += notes
         if self.kind == "partial":
             return labels
-        classes = sorted({label.name for label in labels} | earlier) or known
+        classes = sorted({x.name for x in labels if not is_clock(x.timeline)} | earlier) or known
         events = {(label.timeline, label.name) for label in labels if label.is_event}
         untimed = {(label.timeline, label.name) for label in labels if label.is_tag} - events
         return labels + [

@@ -7,11 +7,16 @@ from pathlib import Path
 from core.audio.decode import AudioError, probe
 from core.audio.recording import Recording
 from core.datasets.annotations import Annotations, Skipped
+from core.datasets.audioset import find_audioset
 from core.datasets.desed import find_desed
 from core.datasets.folder import find_folder
 from core.datasets.layout import Layout
+from core.datasets.sins import find_sins, find_task5
 from core.datasets.splits import choose_validation
+from core.datasets.stamps import placed
+from core.datasets.summary import describe_nodes
 from core.errors import EarmarkError
+from core.labels.activities import is_clock
 from core.labels.matching import FileMatcher
 from core.labels.table import Kind, digest
 from core.progress import Progress, counted, duration, silent
@@ -56,12 +61,14 @@ def import_dataset(
     if hold_out is not None and not 0 <= hold_out < 1:
         raise EarmarkError(f"The share to set aside must be from 0 to under 1, not {hold_out:g}.")
     path = path.expanduser().resolve()
-    layout = find_desed(path) or find_folder(path)
+    labels = labels.expanduser().resolve() if labels else None
+    layout, labels = recognise(path, labels)
     dataset = find_dataset(workspace, name)
 
     skipped: list[Skipped] = []
-    own = Annotations(layout.root, None if labels else kind, skipped, layout.notes)
-    given = Annotations(labels.expanduser().resolve() if labels else path, kind, skipped, own.notes)
+    own_kind = layout.kind or (None if labels else kind)
+    own = Annotations(layout.root, own_kind, skipped, layout.notes, layout.labels)
+    given = Annotations(labels or path, kind, skipped, own.notes)
     tables = given.read_source() if labels else []
     known = {recording.path: recording for recording in (dataset.recordings() if dataset else [])}
     found = probe_all(layout, known, skipped, progress)
@@ -74,7 +81,12 @@ def import_dataset(
         cause = "".join(f": {file}: {reason}" for file, reason in skipped[:1])
         raise EarmarkError(f"There is no audio in {path} that can be read{cause}.")
 
+    given.check_clock(recordings.values())
+    own.notes += describe_nodes(recordings.values())
+
     seconds = {path: recording.seconds for path, recording in recordings.items()}
+    own.labels = [x for x in own.labels if is_clock(x.timeline) or x.timeline in seconds]
+    own.labels = [x._replace(offset=seconds[x.timeline]) if x.is_tag else x for x in own.labels]
     for part in layout.parts:
         for table in own.read_all([part.labels] if part.labels else []):
             inside = (file.relative_to(layout.root).as_posix() for file in part.audio)
@@ -86,7 +98,9 @@ def import_dataset(
         recordings[held] = recordings[held]._replace(split="validation")
 
     with workspace.transaction() as database:
-        number = store_recordings(database, name, layout.root, simulated, recordings.values())
+        number = store_recordings(
+            database, name, layout.root, simulated, recordings.values(), layout.calendar
+        )
         # A layout's own labels are read with every import, and must not bury later ones each time.
         store_layer(database, number, own, seconds, to_top=False)
         store_layer(database, number, given, seconds, to_top=True)
@@ -97,6 +111,13 @@ def import_dataset(
     counts = len(recordings), len(recordings) - len(known), sum(seconds.values())
     labelled = len(own.labels) + len(given.labels)
     return ImportReport(name, layout.name, *counts, labelled, skipped, own.notes)
+
+
+def recognise(path: Path, labels: Path | None) -> tuple[Layout, Path | None]:
+    """The layout, and the labels that were given, unless the layout has read them as its own."""
+    if layout := find_sins(path, labels) or find_audioset(path, labels):
+        return layout, None if layout.labels else labels
+    return find_task5(path) or find_desed(path) or find_folder(path), labels
 
 
 def probe_all(
@@ -110,18 +131,25 @@ def probe_all(
         try:
             path.encode()
             split = known[path].split if path in known else part.split
-            found[path] = Recording(path, *probe(file), split, part.domain)
+            found[path] = Recording(
+                path, *probe(file), split, part.domain, *layout.places.get(file, ())
+            )
         except AudioError as error:
             skipped.append(Skipped(path, error.reason))
         except UnicodeEncodeError:
             skipped.append(Skipped(ascii(path), "its name is not valid Unicode; rename it"))
+    for each in placed(found.values()):
+        # Labels lie on the clock, so a recording keeps its place there whatever is added.
+        same = known.get(each.path, each)
+        found[each.path] = each._replace(session=same.session, start=same.start)
     return found
 
 
 def has_moved(old: Path, known: dict[str, Recording], found: dict[str, Recording]) -> bool:
     """Whether the recordings are gone from their folder, and all of them have been found again."""
     return all(
-        found.get(path) == each and not (old / path).exists() for path, each in known.items()
+        path in found and found[path][:4] == each[:4] and not (old / path).exists()
+        for path, each in known.items()
     )
 
 

@@ -2,6 +2,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from core.audio.recording import Domain, Split
+from core.labels.table import Kind, Label
+from core.workspace.datasets import Calendar
 
 
 @dataclass
@@ -20,3 +22,8 @@ class Layout:
     root: Path
     parts: list[Part]
     notes: list[str] = field(default_factory=list)
+    # What the layout itself knows: labels, and the node, session and start of a file.
+    labels: list[Label] = field(default_factory=list)
+    kind: Kind | None = None
+    places: dict[Path, tuple[str, str, float]] = field(default_factory=dict)
+    calendar: Calendar = field(default_factory=Calendar)

@@ -1,7 +1,7 @@
 """Which recordings to score runs on, where the layout names none."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from core.audio.recording import Recording
 from core.datasets.annotations import Annotations
@@ -39,7 +39,7 @@ def choose_validation(
         if recordings[path].domain == "real"
     ]
     if len(candidates) < (2 if share else FEWEST_RECORDINGS):
-        if share or annotations.labels:
+        if share or (annotations.labels and annotations.timed):
             annotations.notes.append(
                 "Runs will have no score, as no recording was set aside for one. That takes "
                 "recordings with true, timed labels that no run has learnt from: "
@@ -50,4 +50,8 @@ def choose_validation(
     annotations.notes.append(
         f"Set aside for validation, and never learnt from: {counted(count, 'recording')}."
     )
-    return sorted(candidates, key=lambda path: hashlib.sha256(path.encode()).digest())[:count]
+    return drawn(candidates, count)
+
+
+def drawn(paths: Iterable[str], count: int) -> list[str]:
+    return sorted(paths, key=lambda path: hashlib.sha256(path.encode()).digest())[:count]

@@ -1,8 +1,12 @@
-"""A dataset in two small tables."""
+"""A dataset in a few small tables."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
-from core.progress import duration
+from core.audio.coverage import Coverage
+from core.audio.recording import Recording, by_node
+from core.labels.activities import WALL
+from core.progress import counted, duration
 from core.workspace.datasets import Dataset
 from core.workspace.layers import all_layers, class_counts, truth_timelines
 
@@ -12,7 +16,8 @@ LABELLED = {None: "none", False: "tags", True: "events"}
 def split_table(dataset: Dataset) -> list[dict[str, str | int]]:
     timed, groups = truth_timelines(dataset), defaultdict(list)
     for each in dataset.recordings():
-        groups[each.split, each.domain, LABELLED[timed.get(each.path)]].append(each.seconds)
+        truth = "activities" if each.clock in timed else LABELLED[timed.get(each.path)]
+        groups[each.split, each.domain, truth].append(each.seconds)
     return [
         {
             **dict(zip(["Split", "Domain", "Truth"], key, strict=True)),
@@ -31,3 +36,44 @@ def class_table(dataset: Dataset) -> list[dict[str, str | int]]:
         {"Class": name, **{layer: found.get(name, 0) for layer, found in counts.items()}}
         for name in dataset.classes()
     ]
+
+
+def node_table(dataset: Dataset) -> list[dict[str, str | int]]:
+    return [
+        {
+            "Node": node,
+            "Channels": max(each.channels for each in own),
+            "Recordings": len(own),
+            "Length": duration(sum(each.seconds for each in own)),
+        }
+        for node, own in by_node(dataset.recordings()).items()
+    ]
+
+
+def missing_notes(recordings: Collection[Recording]) -> list[str]:
+    """Which nodes are silent while others record, by more than their clocks may differ."""
+    whole = Coverage.of(recordings)
+    lacking = {
+        node: whole.seconds - Coverage.of(own).seconds for node, own in by_node(recordings).items()
+    }
+    return [
+        f"{node} is missing for {duration(seconds)} of {duration(whole.seconds)}."
+        for node, seconds in lacking.items()
+        if seconds > 2 * len(whole.stretches)
+    ]
+
+
+def describe_nodes(recordings: Collection[Recording]) -> list[str]:
+    """What the import made of the files' names."""
+    if not (shared := [each for each in recordings if each.session != each.path]):
+        return []
+    nodes, whole = by_node(shared), Coverage.of(shared)
+    notes = [
+        f"{counted(len(nodes), 'node')} ({', '.join(nodes)}) heard {duration(whole.seconds)}, in "
+        f"{counted(len(whole.stretches), 'unbroken span')}."
+    ]
+    if shared[0].session == WALL and (rest := len(recordings) - len(shared)):
+        notes.append(
+            f"Off the clock, with no date and time in the name: {counted(rest, 'recording')}."
+        )
+    return notes + missing_notes(shared)

@@ -71,8 +71,10 @@ def threshold_report(
     return {"metrics": metrics, "curves": curves}
 
 
-def tag_report(truth: Sequence[Label], tags: Scores, classes: Sequence[str]) -> dict[str, Any]:
-    scores = tag_scores(truth, tags, classes)
+def tag_report(
+    truth: Sequence[Label], tags: Scores, classes: Sequence[str], complete: bool = False
+) -> dict[str, Any]:
+    scores = tag_scores(truth, tags, classes, complete)
     means = {key: sum(each.values()) / max(1, len(each)) for key, each in scores.items()}
     return {"metrics": means, "classes": scores}
 

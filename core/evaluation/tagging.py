@@ -17,16 +17,25 @@ def average_precision(present: np.ndarray, scores: np.ndarray) -> float:
 
 
 def tag_scores(
-    truth: Sequence[Label], scores: Mapping[str, np.ndarray], classes: Sequence[str]
+    truth: Sequence[Label],
+    scores: Mapping[str, np.ndarray],
+    classes: Sequence[str],
+    complete: bool = False,
 ) -> dict[str, dict[str, float]]:
-    """Each class's F1 and average precision. One that the model does not know scores 0."""
+    """Each class's F1 and average precision. One that the model does not know scores 0.
+
+    If the truth is `complete`, its recordings lack every class that it does not give them.
+    """
+    lacking = dict.fromkeys({label.timeline for label in truth} if complete else [], False)
+    columns = {name: column for column, name in enumerate(classes)}
     heard: dict[str, dict[str, bool]] = {name: {} for name in sorted({x.name for x in truth})}
     for label in sorted(truth, key=lambda label: label.present):
         heard[label.name][label.timeline] = label.present
     f1, precision = {}, {}
-    for name, recordings in heard.items():
+    for name, labelled in heard.items():
+        recordings = lacking | labelled
         present, known = np.array(list(recordings.values())), name in classes
-        given = np.array([scores[x][classes.index(name)] if known else 0 for x in recordings])
+        given = np.array([scores[x][columns[name]] if known else 0 for x in recordings])
         found = given > TAG_THRESHOLD
         if total := present.sum() + found.sum():
             f1[name] = float(2 * (present & found).sum() / total)

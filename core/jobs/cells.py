@@ -1,19 +1,16 @@
-"""Runs a study's cells side by side. Two processes of one thread do twice the work of one, where
-one process of two threads does half as much again."""
-
-import multiprocessing
-import os
-import threading
-from concurrent.futures import ProcessPoolExecutor, wait
+"""Runs a study's cells."""
 
 from core.errors import EarmarkError
 from core.jobs.reporter import Reporter
+from core.parallel import side_by_side
 from core.progress import Progress
+from core.recipes.activity.students import run_activity
+from core.recipes.caching import load_features
 from core.recipes.config import EventsConfig
 from core.recipes.events import run_events
-from core.recipes.material import load_features, load_targets
-from core.training.device import choose_device, core_count
-from core.workspace.runs import Run
+from core.recipes.material import load_targets
+from core.training.device import choose_device
+from core.workspace.runs import TRAINING, Run
 
 # What each method adds to the time of a step, as a share of a step without any.
 COSTS = {"none": 0, "ict": 0.7, "ict-cross": 0.7, "sct": 1.0, "scmt": 1.7}
@@ -25,18 +22,6 @@ def config_of(run: Run) -> EventsConfig:
 
 def step_cost(cell: Run) -> float:
     return 1 + sum(COSTS[method] for method in config_of(cell).methods)
-
-
-def end_with_the_study() -> None:
-    """However the study's worker ends, it leaves no process behind."""
-
-    def watch() -> None:
-        multiprocessing.parent_process().join()  # type: ignore[union-attr]
-        os._exit(0)
-
-    threading.Thread(target=watch, daemon=True).start()
-    if hasattr(os, "nice"):
-        os.nice(10)  # the cells take every core, so the editor has to go first
 
 
 def run_chain(cells: list[Run]) -> None:
@@ -70,14 +55,36 @@ def run_cells(run: Run, progress: Progress) -> None:
     chains = chains_of([cell for cell in cells if not cell.is_done])
     load_targets(run, load_features(run, config.spectrum, progress)[0])  # once, for all of them
     on_cpu = choose_device(config.device).type == "cpu"
-    count = min(config.side_by_side, core_count(), len(chains)) if on_cpu else 1
-    if count > 1:
-        os.environ["OMP_NUM_THREADS"] = str(core_count() // count)
-    spawn = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(max(1, count), spawn, end_with_the_study) as pool:
-        futures = [pool.submit(run_chain, chain) for chain in chains]
-        while wait(futures, timeout=1).not_done:
-            progress("Training the cells", *work_done(chains, config))
+    side_by_side(
+        run_chain,
+        [(chain,) for chain in chains],
+        config.side_by_side if on_cpu else 1,
+        lambda _: progress("Training the cells", *work_done(chains, config)),
+    )
     for cell in cells:
-        if not cell.is_done:
-            raise EarmarkError(f"Its cell {cell.folder.name} stopped: {cell.status().error}")
+        check_done(cell)
+
+
+def check_done(cell: Run) -> None:
+    if not cell.is_done:
+        raise EarmarkError(f"Its cell {cell.folder.name} stopped: {cell.status().error}")
+
+
+def run_in_turn(run: Run, progress: Progress) -> None:
+    """The cells of the self-training study, each of which has its folds side by side."""
+    cells = [cell for name in run.read("wanted") if not (cell := Run(run.folder / name)).is_done]
+
+    def run_cell(cell: Run, own: Progress) -> None:
+        def both(stage: str, done: int, total: int) -> None:
+            own(stage, done, total)
+            if stage == TRAINING:
+                stage, done = "Training the cells", 1000 * cells.index(cell) + 1000 * done // total
+                total = 1000 * len(cells)
+            progress(stage, done, total)
+
+        run_activity(cell, both)
+
+    for cell in cells:
+        with cell.worker_lock():
+            Reporter(cell).carry_out(run_cell)
+        check_done(cell)

@@ -26,8 +26,8 @@ def environment() -> dict[str, str]:
 
 def submit(run: Run) -> None:
     """Start the run's worker, after its tagger's. It outlives this process, and its terminal."""
-    if (tagger := run.awaited) and not tagger.is_done and not tagger.has_worker():
-        submit(tagger)
+    if run.awaited:
+        ensure(run.awaited)
     run.cancel_request.unlink(missing_ok=True)
     status = run.status()
     run.set_status(replace(status, state="queued", stage="", error="", queued_at=time.time()))
@@ -42,6 +42,12 @@ def submit(run: Run) -> None:
             start_new_session=True,
             creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
         )
+
+
+def ensure(run: Run) -> None:
+    """Submit a run that may be done already, or at work."""
+    if not run.is_done and not run.has_worker():
+        submit(run)
 
 
 def wait(run: Run, watch: Callable[[Status], object] = lambda status: None) -> Status:

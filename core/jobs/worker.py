@@ -22,6 +22,12 @@ def run_recipe(run: Run, progress: Progress) -> None:
             from core.recipes.tagger import run_tagger as recipe
         case "study":
             from core.jobs.cells import run_cells as recipe
+        case "teach":
+            from core.recipes.activity.teaching import run_teach as recipe
+        case "activity":
+            from core.recipes.activity.students import run_activity as recipe
+        case "self-training":
+            from core.jobs.cells import run_in_turn as recipe
         case "projection":
             from core.recipes.study.projection import run_umap as recipe
     recipe(run, progress)

@@ -1,6 +1,7 @@
 """DCASE tables: events, tags, durations and lists of files, also as spreadsheets save them."""
 
 import csv
+import io
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -181,12 +182,17 @@ def as_text(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
+def table_bytes(table: Iterable[Sequence[str]], spreadsheet: bool) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="," if spreadsheet else "\t", lineterminator="\n")
+    for row in table:
+        writer.writerow("'" * (spreadsheet and c.startswith(FORMULA_STARTS)) + c for c in row)
+    return text.getvalue().encode("utf-8-sig" if spreadsheet else "utf-8")
+
+
 def write_rows(path: Path, table: Iterable[Sequence[str]], spreadsheet: bool) -> None:
-    encoding = "utf-8-sig" if spreadsheet else "utf-8"
-    with atomic(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
-        writer = csv.writer(file, delimiter="," if spreadsheet else "\t", lineterminator="\n")
-        for row in table:
-            writer.writerow("'" * (spreadsheet and c.startswith(FORMULA_STARTS)) + c for c in row)
+    with atomic(path) as draft:
+        draft.write_bytes(table_bytes(table, spreadsheet))
 
 
 def write_events(
@@ -199,7 +205,13 @@ def write_events(
     """Write events, and a row with empty cells for each recording in which there are none."""
     header = ["filename", "onset", "offset", "event_label", "score"][: 5 if scores else 4]
     table = [
-        [x.timeline, str(round(x.onset, 6)), str(round(x.offset, 6)), x.name, str(x.score)]
+        [
+            x.timeline,
+            str(round(x.onset, 6)),
+            str(round(x.offset, 6)),
+            x.name,
+            str(round(x.score or 0, 4)),
+        ]
         for x in sorted(events, key=lambda event: event[:4])
     ]
     table += [[file, "", "", "", ""] for file in silent]

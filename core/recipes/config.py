@@ -30,12 +30,13 @@ def tagger_name(typed: str) -> str:
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0)]
 Sizes = Annotated[
-    list[PositiveInt], BeforeValidator(lambda v: v.split(",") if isinstance(v, str) else v)
+    list[PositiveInt],
+    BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v),
 ]
 AnyCase = BeforeValidator(lambda typed: str(typed).lower())
 
 
-class Config(BaseModel):
+class Basics(BaseModel):
     """What every run has."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
@@ -49,17 +50,9 @@ class Config(BaseModel):
     window: int = Field(ge=64, le=65_536)
     hop: int = Field(ge=16)
     bands: int = Field(ge=8, le=512)
-    magnitude: bool
-    noise_floor: bool
-    clip_seconds: float = Field(ge=1, le=120)
 
     steps: PositiveInt
     batch_size: int = Field(ge=4, le=1024)
-    synthetic_share: float = Field(gt=0)
-    timed_share: float = Field(gt=0)
-    tagged_share: float = Field(gt=0)
-    unlabelled_share: float = Field(gt=0)
-
     schedule: Literal["one-cycle", "ramp"]
     learning_rate: float = Field(gt=0)
     ramp_up: float = Field(gt=0, le=1)
@@ -69,6 +62,25 @@ class Config(BaseModel):
 
     roll: bool
     mix_chance: Fraction
+
+    def check(self) -> None:
+        """What no one value shows."""
+        if self.hop > self.window:
+            raise EarmarkError(f"hop={self.hop} is longer than window={self.window}.")
+
+
+class Config(Basics):
+    """What detectors of events share with the taggers that label for them."""
+
+    magnitude: bool
+    noise_floor: bool
+    clip_seconds: float = Field(ge=1, le=120)
+
+    synthetic_share: float = Field(gt=0)
+    timed_share: float = Field(gt=0)
+    tagged_share: float = Field(gt=0)
+    unlabelled_share: float = Field(gt=0)
+
     room_chance: Fraction
     filter_db: Weight
     band_shift: int = Field(ge=0)
@@ -137,7 +149,7 @@ class EventsConfig(Config):
         return int(self.stage_one * self.steps)
 
 
-SomeConfig = TypeVar("SomeConfig", bound=Config)
+SomeConfig = TypeVar("SomeConfig", bound=Basics)
 
 
 def preset_names() -> list[str]:
@@ -153,15 +165,17 @@ def parse_settings(settings: Iterable[str]) -> dict[str, str]:
 
 
 def build(
-    kind: type[SomeConfig], preset: str, table: str, settings: Mapping[str, Any] | None
+    kind: type[SomeConfig], preset: str, settings: Mapping[str, Any] | None, *tables: str
 ) -> SomeConfig:
-    """Settings, over one of the preset's tables, over the rest of the preset."""
+    """Settings, over these tables of the preset (the last on top), over the rest of it."""
     if preset not in preset_names():
         raise EarmarkError(f"There is no preset {preset}; there is {', '.join(preset_names())}.")
     values = tomllib.loads((PRESETS / f"{preset}.toml").read_text(encoding="utf-8"))
     own = {key: value for key, value in values.items() if key in kind.model_fields}
+    for table in tables:
+        own |= values.get(table, {})
     try:
-        config = kind(**{**own, **values.get(table, {}), **(settings or {}), "preset": preset})
+        config = kind(**{**own, **(settings or {}), "preset": preset})
     except ValidationError as error:
         problem = error.errors()[0]
         key = problem["loc"][0]
@@ -170,18 +184,17 @@ def build(
             raise EarmarkError(f"There is no setting {key}; there are {known}.") from error
         cause = problem["msg"].removeprefix("Value error, ")
         raise EarmarkError(f"{key}={problem['input']}: {cause}.") from error
-    if config.hop > config.window:
-        raise EarmarkError(f"hop={config.hop} is longer than window={config.window}.")
+    config.check()
     return config
 
 
 def load_config(preset: str = "fast", settings: Mapping[str, Any] | None = None) -> EventsConfig:
-    return build(EventsConfig, preset, "", settings)
+    return build(EventsConfig, preset, settings)
 
 
 def tagger_config(preset: str = "fast", settings: Mapping[str, Any] | None = None) -> TaggerConfig:
-    return build(TaggerConfig, preset, "tagger", settings)
+    return build(TaggerConfig, preset, settings, "tagger")
 
 
 def study_config(preset: str = "fast", settings: Mapping[str, Any] | None = None) -> EventsConfig:
-    return build(EventsConfig, preset, "study", settings)
+    return build(EventsConfig, preset, settings, "study")

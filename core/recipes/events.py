@@ -7,10 +7,11 @@ import torch
 from core.evaluation.report import event_report, joined, tag_report, threshold_report
 from core.labels.table import Label
 from core.progress import Progress
+from core.recipes.caching import Features, load_features
 from core.recipes.config import EventsConfig
 from core.recipes.detector import Detector
 from core.recipes.gap import measure_gap
-from core.recipes.material import Features, in_split, is_settled, load_features, load_targets
+from core.recipes.material import in_split, is_settled, load_targets
 from core.recipes.outputs import WEIGHTS, finish, truth_for, write_arrays
 from core.recipes.student import label, train
 from core.training.checkpoint import save_tensors

@@ -1,43 +1,24 @@
 """What a worker learns from: features, targets, and the batches that are drawn from them."""
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
 
 import numpy as np
 import torch
 
-from core.audio.cache import CachedFeatures, Extractor, cached_features
-from core.audio.decode import AudioError
-from core.audio.recording import Recording
 from core.errors import EarmarkError
 from core.labels.layers import stack
 from core.labels.table import Label, by_timeline
-from core.progress import Progress
-from core.recipes.config import Config
+from core.recipes.caching import Features
+from core.recipes.config import Basics, Config
 from core.recipes.detector import Listener
+from core.recipes.outputs import check_finished
 from core.training.augment import add_clips, add_noise, colour, reverberate
 from core.training.batches import STREAMS, Batch, ClipSampler, Rows
 from core.training.loop import Schedule
 from core.training.objective import Inputs
 from core.workspace.runs import Run
 
-Features = Mapping[Recording, CachedFeatures]
 Labels = Mapping[str, list[Label]]  # by timeline
-
-
-def load_features(
-    run: Run, extractor: Extractor, progress: Progress
-) -> tuple[Features, list[dict[str, str]]]:
-    root, cache = (Path(run.read("manifest")[key]) for key in ("root", "cache"))
-    recordings = [Recording(**row) for row in run.read("recordings")]
-    features, skipped = {}, []
-    for index, recording in enumerate(recordings):
-        progress("Computing features", index, len(recordings))
-        try:
-            features[recording] = cached_features(root / recording.path, extractor, cache)
-        except AudioError as error:
-            skipped.append({"file": recording.path, "reason": error.reason})
-    return features, skipped
 
 
 def in_split(features: Features, split: str) -> Features:
@@ -47,9 +28,7 @@ def in_split(features: Features, split: str) -> Features:
 def load_targets(run: Run, features: Features) -> Labels:
     """The frozen targets. A tagger that was launched with this run adds its tags below them."""
     if tagger := run.awaited:
-        if (status := tagger.status()).state != "done":
-            cause = status.error or f"its state is {status.state}."
-            raise EarmarkError(f"Its tagger, {tagger.name}, has not finished: {cause}")
+        check_finished(tagger)
         layers = run.read_labels("given"), tagger.read_labels("pseudo_labels")
         run.write_labels("targets", stack(layers))
     targets = by_timeline(run.read_labels("targets"))
@@ -97,7 +76,7 @@ def ready_to_train(
     return draw
 
 
-def schedule_for(config: Config) -> Schedule:
+def schedule_for(config: Basics) -> Schedule:
     names = {"steps", "seed", "learning_rate", "ramp_up", "rate_drop", "weight_decay"}
     return Schedule(kind=config.schedule, **config.model_dump(include=names | {"gradient_clip"}))
 

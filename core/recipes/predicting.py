@@ -1,4 +1,4 @@
-"""Find events in new audio with a finished run."""
+"""Find events or activities in new audio with a finished run."""
 
 import os
 import tempfile
@@ -12,8 +12,9 @@ from core.errors import EarmarkError
 from core.labels.dcase import write_events
 from core.labels.table import Label
 from core.progress import Progress, silent
+from core.recipes.activity.predicting import predict_activities
 from core.recipes.detector import load_detector
-from core.recipes.exporting import check_destination
+from core.recipes.exporting import Format, check_destination, is_spreadsheet
 from core.training.device import choose_device, use_threads
 from core.workspace.runs import Run
 
@@ -36,10 +37,21 @@ def name_files(paths: Sequence[Path]) -> dict[str, Path]:
 
 
 def predict(
-    run: Run, audio: Sequence[Path], out: Path, progress: Progress = silent
+    run: Run,
+    audio: Sequence[Path],
+    out: Path,
+    progress: Progress = silent,
+    to: Format | None = None,
+    stream: bool = False,
 ) -> dict[str, Any]:
     check_destination(out)
     files = name_files(audio)
+    if run.is_on_activities:
+        return predict_activities(run, files, out, to, stream, progress)
+    if stream or to == "diary":
+        raise EarmarkError(
+            f"Streams and diaries are for activities, and {run.name} finds sound events."
+        )
     detector = load_detector(run).to(choose_device())
     use_threads()
     events: list[Label] = []
@@ -63,7 +75,7 @@ def predict(
     if not seconds:
         raise EarmarkError("No audio could be read: {file}: {reason}.".format(**skipped[0]))
     silent_files = seconds.keys() - {event.timeline for event in events}
-    write_events(out, events, silent_files, out.suffix.lower() == ".csv", scores=True)
+    write_events(out, events, silent_files, is_spreadsheet(out, to), scores=True)
     return {
         "events": len(events),
         "recordings": len(seconds),

@@ -10,12 +10,13 @@ from core.evaluation.decoding import typical_lengths
 from core.labels.table import Label
 from core.recipes.config import (
     TAGGERS,
-    Config,
+    Basics,
     EventsConfig,
     TaggerConfig,
     load_config,
     tagger_config,
 )
+from core.workspace.activities import has_activities
 from core.workspace.corrections import edit_count
 from core.workspace.datasets import Dataset
 from core.workspace.history import done_runs, new_run
@@ -33,30 +34,32 @@ class Material(NamedTuple):
     manifest: dict[str, Any]
 
 
-def gather(dataset: Dataset, pseudo_labels: str = "none") -> Material:
+def manifest_for(dataset: Dataset) -> dict[str, Any]:
+    """What every run's manifest has."""
     if not dataset.root.is_dir():
         raise EarmarkError(
             f"{dataset.root} is missing; if it has moved, import it again as {dataset.name}."
         )
-    recordings = dataset.recordings()
-    split = {recording.path: recording.split for recording in recordings}
-    teacher = None if pseudo_labels in (*TAGGERS, "none") else pseudo_labels
-    corrections = edit_count(dataset)
-    # This line is what keeps evaluation data, and corrections of it, out of training.
-    targets = [x for x in stacked_labels(dataset, teacher) if split[x.timeline] == "train"]
-    imported = stacked_labels(dataset, corrected=False)
-    classes, notes = learnable_classes(dataset, targets)
-    manifest = {
+    return {
         "format": FORMAT,
         "dataset": dataset.name,
         "simulated": dataset.simulated,
         "root": str(dataset.root),
         "cache": str(dataset.workspace.cache),
-        "classes": typical_lengths(targets, classes),
-        "teacher": teacher,
-        "corrections": corrections,
-        "notes": notes,
+        "corrections": edit_count(dataset),
     }
+
+
+def gather(dataset: Dataset, pseudo_labels: str = "none") -> Material:
+    manifest = manifest_for(dataset)
+    recordings = dataset.recordings()
+    split = {recording.path: recording.split for recording in recordings}
+    teacher = None if pseudo_labels in (*TAGGERS, "none") else pseudo_labels
+    # This line is what keeps evaluation data, and corrections of it, out of training.
+    targets = [x for x in stacked_labels(dataset, teacher) if split[x.timeline] == "train"]
+    imported = stacked_labels(dataset, corrected=False)
+    classes, notes = learnable_classes(dataset, targets)
+    manifest |= {"classes": typical_lengths(targets, classes), "teacher": teacher, "notes": notes}
     return Material(
         [recording for recording in recordings if recording.split != "test"],
         [label for label in targets if label.name in classes],
@@ -65,7 +68,7 @@ def gather(dataset: Dataset, pseudo_labels: str = "none") -> Material:
     )
 
 
-def freeze(run: Run, recipe: str, config: Config, material: Material) -> Run:
+def freeze(run: Run, recipe: str, config: Basics, material: Material) -> Run:
     run.write("config", config.model_dump())
     run.write("recordings", [recording._asdict() for recording in material.recordings])
     run.write_labels("given" if "awaits" in material.manifest else "targets", material.targets)
@@ -115,6 +118,10 @@ def learnable_classes(dataset: Dataset, targets: Sequence[Label]) -> tuple[list[
     """The classes with examples both of their presence and their absence, and why not the rest."""
     present = {label.name for label in targets if label.present}
     absent = {label.name for label in targets if not label.present}
+    if not present and has_activities(dataset):
+        raise EarmarkError(
+            f"Dataset {dataset.name} has activities, not events: use `earmark train activity`."
+        )
     if not present:
         remedy = "import a label file, or mark some sounds in Review"
         if layers := prediction_layers(dataset):

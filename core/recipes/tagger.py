@@ -14,14 +14,15 @@ from core.evaluation.tagging import TAG_THRESHOLD
 from core.labels.frames import Targets
 from core.labels.table import Label
 from core.progress import Progress
+from core.recipes.activity.config import FbcrnnTaggerConfig
+from core.recipes.activity.tagging import FbcrnnTagger
+from core.recipes.caching import Features, load_features
 from core.recipes.config import TaggerConfig
 from core.recipes.detector import Listener
 from core.recipes.material import (
-    Features,
     Labels,
     in_split,
     is_settled,
-    load_features,
     load_targets,
     ready_to_train,
     sampler_for,
@@ -29,6 +30,7 @@ from core.recipes.material import (
 )
 from core.recipes.outputs import CHECKPOINT, WEIGHTS, finish, truth_for, write_arrays
 from core.teachers import yamnet
+from core.teachers.teacher import Hearing
 from core.training.checkpoint import save_tensors
 from core.training.device import choose_device, use_threads
 from core.training.loop import fit
@@ -40,11 +42,12 @@ Clips = Sequence[tuple[Recording, Clip]]
 
 class YamnetTagger:
     def __init__(self, config: TaggerConfig, classes: list[str]) -> None:
-        self.extractor, self.classes, self.device = yamnet.Yamnet(), classes, "cpu"
+        self.extractor, self.classes, self.device = Hearing(yamnet.Yamnet()), classes, "cpu"
 
     def vector(self, features: Features, recording: Recording, clip: Clip) -> np.ndarray:
         seconds = max(1, math.floor(clip.offset - clip.onset))
-        return yamnet.pooled(features[recording].read(int(clip.onset), seconds))
+        heard = features[recording].read(int(clip.onset), seconds)
+        return yamnet.pooled(heard[:, yamnet.Yamnet.sizes[0] :].astype(np.float32))
 
     def fit(self, run: Run, features: Features, targets: Labels, progress: Progress) -> None:
         progress("Fitting the tagger", 0, 1)
@@ -93,16 +96,22 @@ class ResnetTagger:
 
 
 def run_tagger(run: Run, progress: Progress) -> None:
-    config, classes = TaggerConfig(**run.read("config")), list(run.read("manifest")["classes"])
-    use_threads(config.threads)
-    torch.manual_seed(config.seed)
-    tagger = (YamnetTagger if config.model == "yamnet" else ResnetTagger)(config, classes)
+    settings, classes = run.read("config"), list(run.read("manifest")["classes"])
+    use_threads(settings["threads"])
+    torch.manual_seed(settings["seed"])
+    tagger: FbcrnnTagger | YamnetTagger | ResnetTagger
+    if complete := settings["model"] == "fbcrnn":  # what is not tagged is absent
+        tagger = FbcrnnTagger(FbcrnnTaggerConfig(**settings), classes)
+    else:
+        kind = YamnetTagger if settings["model"] == "yamnet" else ResnetTagger
+        tagger = kind(TaggerConfig(**settings), classes)
     features, skipped = load_features(run, tagger.extractor, progress)
     training = in_split(features, "train")
     targets = load_targets(run, training)
     tagger.fit(run, training, targets, progress)
 
     untagged = [x for x in training if not is_settled(targets.get(x.path, []), classes, True)]
+    untagged = [x for x in untagged if not (complete and x.path in targets)]
     clips = [
         (x, clip) for x in [*untagged, *in_split(features, "validation")] for clip in clips_of(x)
     ]
@@ -119,5 +128,5 @@ def run_tagger(run: Run, progress: Progress) -> None:
             labels.append(Label(*clip, name, present, True, round(score, 4), "predictions"))
     run.write_labels("pseudo_labels", labels)
     truth = truth_for(run, best)
-    report = joined(tag_report(truth, best, classes) if truth else {})
+    report = joined(tag_report(truth, best, classes, complete) if truth else {})
     finish(run, report, truth, labelled=len(untagged), skipped=skipped, device=tagger.device)

@@ -34,6 +34,12 @@ SCORES = {
     ),
     "tag_f1": Score("Tag F1", "Whether each class sounds in a recording at all."),
     "tag_map": Score("Tag mAP", "How well the scores rank the recordings that hold a class."),
+    "f1_10s": Score(
+        "F1 at 10 s", "The activity of each clip of ten seconds. The mean over classes."
+    ),
+    "f1_1s": Score(
+        "F1 at 1 s", "The activity of each second, heard by itself. The mean over classes."
+    ),
     "silhouette": Score(
         "Silhouette, t-SNE",
         "The paper's measure, on the t-SNE map. Near 0 the domains are mixed, near 1 apart.",
@@ -56,7 +62,11 @@ METHOD_MEANINGS = (
     "is shifted in time or pitch to keep its scores; **SCMT** also compares it with the mean "
     "teacher's. **ADA** then trains against a discriminator of real and synthetic frames."
 )
-TAGGER_TITLES = {"yamnet": "YAMNet", "resnet18": "ResNet18"}
+INPUT_MEANINGS = (
+    "**Multi-node** hears a pair of microphones of every node at once, and so where a sound comes "
+    "from. **Single-node** hears one pair at a time, and **single-channel** one microphone."
+)
+TAGGER_TITLES = {"yamnet": "YAMNet", "resnet18": "ResNet18", "fbcrnn": "FBCRNN"}
 
 
 def strategy_title(strategy: str) -> str:

@@ -1,8 +1,12 @@
 """The clips that Review steps through, and what it shows on each."""
 
+import zlib
+
 from core.audio.clips import Clip, clips_of
+from core.labels.activities import is_clock
 from core.labels.layers import SLIVER_SECONDS
 from core.labels.table import Label, crop
+from core.workspace.activities import activities, coverage_of
 from core.workspace.datasets import Dataset
 from core.workspace.layers import stacked_labels, truth_timelines
 
@@ -19,7 +23,16 @@ def queues(dataset: Dataset) -> dict[str, list[Clip]]:
     return {name: clips for name, clips in found.items() if clips}
 
 
+def activity_queues(dataset: Dataset) -> dict[str, list[Clip]]:
+    """The first comes to every activity soonest."""
+    clips = coverage_of(dataset).clips
+    shuffled = sorted(clips, key=lambda clip: zlib.crc32(repr(clip).encode()))
+    return {"Spread over all days": shuffled, "In order of time": clips} if clips else {}
+
+
 def clip_labels(dataset: Dataset, clip: Clip, predictions: str | None) -> list[Label]:
+    if is_clock(clip.timeline):
+        return activities(dataset, predictions, clip=clip)
     # A little more than the clip, since corrections just outside it can make an event a sliver.
     during = clip.onset - SLIVER_SECONDS, clip.offset + SLIVER_SECONDS
     labels = stacked_labels(dataset, predictions, clip.timeline, during)

@@ -1,10 +1,13 @@
 """The state of the work on a dataset, and the one next step."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from core.workspace.activities import has_activities
 from core.workspace.corrections import edit_count
 from core.workspace.datasets import Dataset
 from core.workspace.history import dataset_runs, done_runs
+from core.workspace.runs import Run
 
 
 class NextStep(NamedTuple):
@@ -17,6 +20,11 @@ def next_step(dataset: Dataset) -> NextStep:
     runs, done, corrections = dataset_runs(dataset), done_runs(dataset), edit_count(dataset)
     if any(run.status().active for run in runs):
         return NextStep("train", "Watch it learn", "A model is training. You may close this tab.")
+    if has_activities(dataset):
+        return next_for_activities([run for run in runs if run.is_on_activities], corrections)
+    if not dataset.classes() and dataset.shares_clocks():
+        reason = "These recordings have no labels yet. Mark sounds, or five clips of each activity."
+        return NextStep("review", "Label some clips", reason)
     if not dataset.classes():
         return NextStep("review", "Mark some sounds", "These recordings have no labels yet.")
     if runs and runs[0].recipe == "study" and runs[0].is_done:
@@ -28,3 +36,13 @@ def next_step(dataset: Dataset) -> NextStep:
     if not corrections:
         return NextStep("review", "Review its labels", "The teacher is ready. Correct it by ear.")
     return NextStep("results", "See the results", "The newest model has learnt your corrections.")
+
+
+def next_for_activities(runs: Sequence[Run], corrections: int) -> NextStep:
+    if not (done := [run for run in runs if run.is_done]):
+        return NextStep("train", "Train a student", "A teacher will label the days for a student.")
+    if done[0].is_study:
+        return NextStep("results", "See its tables", "The study has finished.")
+    if corrections != done[0].read("manifest")["corrections"]:
+        return NextStep("train", "Train a student", "No model has learnt your latest corrections.")
+    return NextStep("timeline", "Open the Timeline", "The days are labelled. Correct them by ear.")

@@ -1,9 +1,8 @@
-"""YAMNet's embeddings, and a light tagger on them."""
+"""YAMNet as a teacher, and a light tagger on its embeddings."""
 
 import warnings
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,41 +19,41 @@ REAL_WEIGHT = 3  # a real clip counts as much as this many synthetic ones
 
 @dataclass(frozen=True)
 class Yamnet:
-    """One embedding a second. The feature cache takes it in place of a spectrum."""
-
     rate: int = 16_000
-    bands: int = 1024
+    longest: int = 1
+    sizes: tuple[int, int] = 521, 1024
 
-    @cached_property
-    def network(self) -> tuple[Any, dict]:
-        from ai_edge_litert.interpreter import Interpreter
+    def hear(self, windows: np.ndarray) -> np.ndarray:
+        network, source, tensors = interpreter()
+        rows = []
+        for window in windows:
+            network.set_tensor(source, window[:WINDOW])
+            network.invoke()
+            rows.append([network.get_tensor(tensor["index"]).ravel() for tensor in tensors])
+        scores, steps = (np.array(part, np.float32) for part in zip(*rows, strict=True))
+        scale, zero = tensors[1]["quantization"]
+        return np.c_[scores, (steps - zero) * scale]
 
-        path = str(yamnet_file())
-        try:
-            # The embedding is not one of the outputs, so the tensors between have to be kept.
-            with warnings.catch_warnings(action="ignore"):
-                network = Interpreter(path, num_threads=1, experimental_preserve_all_tensors=True)
-        except ValueError as error:
-            raise EarmarkError(f"{path} is not a TensorFlow Lite model.") from error
-        network.allocate_tensors()
-        return network, next(x for x in network.get_tensor_details() if x["name"] == EMBEDDING)
 
-    def embed(self, samples: np.ndarray) -> np.ndarray:
-        network, tensor = self.network
-        network.set_tensor(network.get_input_details()[0]["index"], np.resize(samples, WINDOW))
-        network.invoke()
-        scale, zero = tensor["quantization"]
-        return (network.get_tensor(tensor["index"]).ravel().astype(np.float32) - zero) * scale
+@cache
+def interpreter() -> tuple[Any, int, list[dict]]:
+    """The network, its input, and its scores and embedding."""
+    from ai_edge_litert.interpreter import Interpreter
 
-    def stream(self, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-        pending = np.zeros(0, np.float32)
-        for block in blocks:
-            pending = np.concatenate([pending, block])
-            while len(pending) >= self.rate:
-                yield self.embed(pending[:WINDOW])
-                pending = pending[self.rate :]
-        if len(pending):
-            yield self.embed(pending)
+    path = str(yamnet_file())
+    try:
+        # The embedding is not one of the outputs, so the tensors between have to be kept.
+        with warnings.catch_warnings(action="ignore"):
+            network = Interpreter(path, num_threads=1, experimental_preserve_all_tensors=True)
+    except ValueError as error:
+        raise EarmarkError(f"{path} is not a TensorFlow Lite model.") from error
+    network.allocate_tensors()
+    embedding = next(x for x in network.get_tensor_details() if x["name"] == EMBEDDING)
+    return (
+        network,
+        network.get_input_details()[0]["index"],
+        [network.get_output_details()[0], embedding],
+    )
 
 
 def pooled(embeddings: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from typing import Any
 
 from core.errors import EarmarkError
 from core.jobs import queue
+from core.labels.table import Label
 from core.progress import Progress, counted, duration
 from core.workspace.runs import Run, Status
 
@@ -23,6 +24,11 @@ def show(result: Mapping[str, Any], text: str, as_json: bool) -> None:
         print(remark, file=sys.stderr)
     if as_json or text:
         print(json.dumps(result) if as_json else text, flush=True)
+
+
+def show_second(as_json: bool, label: Label) -> None:
+    line = f"{label.offset:.0f}\t{label.name}\t{label.score:.2f}"
+    print(line, file=sys.stderr if as_json else sys.stdout, flush=True)
 
 
 def score_lines(scores: Mapping[str, Any]) -> str:
@@ -67,14 +73,20 @@ def wait_for(run: Run) -> Status:
 def follow(run: Run, as_json: bool) -> None:
     """Wait for a run and print its result."""
     status, manifest, results = wait_for(run), run.read("manifest"), run.read("results")
-    scored = counted(results["validated"], "validation recording")
+    units = (
+        ("clip", "held-out clip") if run.is_on_activities else ("recording", "validation recording")
+    )
+    scored = counted(results["validated"], units[1])
     text = (
         f"{run.name} took {duration(status.seconds)}, labelled "
-        f"{counted(results['labelled'], 'recording')} and was scored on {scored}"
+        f"{counted(results['labelled'], units[0])} and was scored on {scored}"
         f"{' of simulated audio' if manifest['simulated'] else ''}.\n"
     )
     result = {"run": run.name, "seconds": status.seconds, "simulated": manifest["simulated"]}
     result |= {"metrics": results["metrics"], "skipped": results["skipped"]}
+    if run.recipe == "activity" and (teacher := run.linked("awaits")):
+        scores = Run(teacher).read("results")["metrics"]
+        result["metrics"] |= {f"teacher_{key}": value for key, value in scores.items()}
     show(
         result | {"notes": manifest["notes"]},
         (text + score_lines(result["metrics"])).strip(),

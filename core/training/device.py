@@ -1,20 +1,14 @@
-import os
-
 import torch
 from threadpoolctl import threadpool_limits
 
 from core.errors import EarmarkError
+from core.parallel import core_count
 
 
 def choose_device(wanted: str = "auto") -> torch.device:
     if wanted == "cuda" and not torch.cuda.is_available():
         raise EarmarkError("device=cuda was asked for, but PyTorch finds no CUDA device.")
     return torch.device("cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu")
-
-
-def core_count() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return cores or 1
 
 
 def use_threads(count: int = 0) -> None:

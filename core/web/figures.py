@@ -22,6 +22,13 @@ def show(figure: go.Figure, key: str, **options: Any) -> Any:
     return st.plotly_chart(figure, key=key, config=config, **options)
 
 
+def clicked_cell(matrix: go.Figure, key: str) -> tuple[int, int] | None:
+    """Show a matrix, and return the row and column that were last clicked."""
+    for point in show(matrix, key, on_select="rerun", selection_mode="points").selection.points:
+        st.session_state[f"cell of {key}"] = round(point["y"]), round(point["x"])
+    return st.session_state.get(f"cell of {key}")
+
+
 def ink() -> str:
     """The theme's colour for text."""
     return "#fafafa" if st.context.theme.type == "dark" else "#16202a"

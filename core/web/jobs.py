@@ -39,7 +39,7 @@ def run_card(run: Run, curves: bool = False) -> None:
 
 def wait_for_umap(source: Run) -> None:
     """The job goes on if the page is left, and its maps are kept."""
-    from core.jobs.studies import launch_umap
+    from core.jobs.launching import launch_umap
 
     place, first = st.empty(), "UMAP compiles first, which takes about half a minute."
     while job := launch_umap(source):
@@ -70,17 +70,18 @@ def details(run: Run) -> None:
     status = run.status()
     if status.active:
         st.progress(status.fraction, status.doing)
-    if run.recipe == "study":
+    if run.is_study:
         done = f"{sum(cell.is_done for cell in run.cells())} of {counted(len(run.cells()), 'cell')}"
         st.caption(plain(f"{done} done, in {duration(status.seconds)}. {status.error}"))
     elif status.state == "done":
         results = run.read("results")
-        key = "tag_f1" if run.recipe == "tagger" else "event_f1"
+        key = {"tagger": "tag_f1", "events": "event_f1"}.get(run.recipe, "f1_10s")
+        where = "held-out clips" if run.is_on_activities else "the validation recordings"
         score = results["metrics"].get(key)
-        scored = f" {SCORES[key].title} {score or 0:.1%} on the validation recordings."
+        scored = f" {SCORES[key].title} {score or 0:.1%} on {where}."
         st.caption(f"It took {duration(status.seconds)}.{scored * (score is not None)}")
         skipped_table(results["skipped"])
     elif not status.active:
         st.caption(plain(f"Stopped at step {status.step:,} of {status.steps:,}. {status.error}"))
-    for note in run.read("manifest")["notes"]:
-        st.caption(plain(note))
+    if notes := run.read("manifest")["notes"]:
+        st.caption(plain(" ".join(notes)))

@@ -1,18 +1,16 @@
-"""The three forms of the Train page."""
+"""The forms of the Train page for sound events and for taggers."""
 
 import streamlit as st
 
-from core.jobs import queue
+from core.jobs.launching import launch, launch_study
 from core.progress import counted
 from core.recipes.config import (
     TAGGERS,
-    load_config,
     parse_settings,
     preset_names,
     study_config,
-    tagger_config,
 )
-from core.recipes.prepare import prepare_run, prepare_tagger, usual_steps
+from core.recipes.prepare import usual_steps
 from core.recipes.study.grid import STRATEGIES
 from core.recipes.terms import METHOD_MEANINGS, TAGGER_TITLES, strategy_title
 from core.web.widgets import choice, sentences
@@ -57,19 +55,21 @@ def detector_form(dataset: Dataset) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         role = "teacher" if teacher == "none" else "student"
-        launch = st.button(f"Train a {role}", type="primary")
+        pressed = st.button(f"Train a {role}", type="primary")
         st.caption(f"It will learn from {counted(corrections, 'correction')}." * bool(corrections))
-    if launch:
+    if pressed:
         with sentences(), st.spinner("Gathering the labels"):
             settings = {"pseudo_labels": teacher, "steps": steps, "model": model, "ada": ada}
             settings |= {"strategy": strategy} | parse_settings(typed.split())
-            queue.submit(prepare_run(dataset, load_config(preset, settings)))
+            launch("events", dataset, preset, settings)
 
 
 def tagger_form(dataset: Dataset) -> None:
     st.write(
         "A tagger says what sounds in each unlabelled clip, but not when. Correct its tags in "
-        "Review, then let a detector learn from them. Its pretrained weights are fetched once."
+        "Review, then let a detector learn from them. Its pretrained weights are fetched once. An "
+        "FBCRNN starts from nothing: trained on AudioSet, or on a folder for each class, it can "
+        "be the teacher of activities."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         model = choice("Built on", list(TAGGER_TITLES), TAGGER_TITLES.__getitem__)
@@ -77,8 +77,7 @@ def tagger_form(dataset: Dataset) -> None:
         typed = st.text_input("Overrides", placeholder="seed=1")
     if st.button("Train a tagger", type="primary"):
         with sentences(), st.spinner("Gathering the labels"):
-            config = tagger_config(preset, {"model": model} | parse_settings(typed.split()))
-            queue.submit(prepare_tagger(dataset, config))
+            launch("tagger", dataset, preset, {"model": model} | parse_settings(typed.split()))
 
 
 def study_form(dataset: Dataset) -> None:
@@ -113,12 +112,10 @@ def study_form(dataset: Dataset) -> None:
         typed = st.text_input("Overrides for every cell", placeholder="ada_weight=0.3")
     cells = 2 * len(strategies) * len(models) * seeds
     with st.container(horizontal=True, vertical_alignment="center"):
-        launch = st.button("Run the study", type="primary", disabled=not cells)
+        pressed = st.button("Run the study", type="primary", disabled=not cells)
         st.caption(counted(cells, "cell"))
-    if launch:
+    if pressed:
         with sentences(), st.spinner("Gathering the labels"):
-            from core.jobs.studies import launch_study
-
             settings = {"strategy": ",".join(strategies), "model": ",".join(models)}
             settings |= {"pseudo_labels": teacher, "steps": str(steps)}
             grid = launch_study(dataset, preset, settings | parse_settings(typed.split()), seeds)

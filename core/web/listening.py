@@ -8,6 +8,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from core.audio.clips import CLIP_SECONDS, Clip, clip_at
+from core.labels.activities import WALL, clock_of, is_clock, wall_time
 from core.labels.table import Label
 from core.progress import counted
 from core.web.widgets import page, plain, sentences
@@ -19,6 +20,27 @@ AT_ONCE = 6
 class Sound(NamedTuple):
     stretch: Clip
     remark: str = ""
+
+
+def where_and_when(stretch: Clip) -> list[str]:
+    if stretch.timeline == clock_of(WALL):
+        return [f"{wall_time(stretch.onset):%a %d %b %Y, %H:%M:%S}"]
+    return [Path(stretch.timeline).name, f"{stretch.onset:.1f} to {stretch.offset:.1f} s"]
+
+
+def open_in_review(
+    dataset: Dataset, clips: Sequence[Clip], found: tuple[str, Sequence[Label]] = ("", ())
+) -> None:
+    on_clock = is_clock(clips[0].timeline)
+    st.session_state["selected clips"] = (dataset.id, on_clock), list(dict.fromkeys(clips)), found
+    st.session_state[f"queue {dataset.id} {on_clock}"] = "Selected"
+    go_to_review(dataset, on_clock)
+
+
+def go_to_review(dataset: Dataset, activities: bool) -> None:
+    st.session_state[f"activities {dataset.id}"] = activities
+    # With the query unchanged: each change is one more stop for the browser's Back.
+    st.switch_page(page("review"), query_params=st.query_params.to_dict())
 
 
 def listen(
@@ -38,11 +60,11 @@ def listen(
     pages = math.ceil(len(sounds) / AT_ONCE)
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Open in Review", icon=":material/hearing:", key=f"review {key}"):
-            clips = (clip_at(dataset.recording(x.timeline), x.onset) for x, _ in sounds)
-            st.session_state["selected clips"] = dataset.id, list(dict.fromkeys(clips)), found
-            st.session_state[f"queue {dataset.id}"] = "Selected"
-            # With the query unchanged: each change is one more stop for the browser's Back.
-            st.switch_page(page("review"), query_params=st.query_params.to_dict())
+            stretches = [
+                x if is_clock(x.timeline) else clip_at(dataset.recording(x.timeline), x.onset)
+                for x, _ in sounds
+            ]
+            open_in_review(dataset, stretches, found)
         number = 1
         if pages > 1:
             number = st.number_input(
@@ -52,9 +74,8 @@ def listen(
     places = st.columns(columns)
     for index, (stretch, remark) in enumerate(sounds[(number - 1) * AT_ONCE :][:AT_ONCE]):
         with places[index % columns], sentences():
-            rate, onset = dataset.recording(stretch.timeline).rate, max(0, stretch.onset - margin)
+            onset = max(0, stretch.onset - margin)
             offset = min(stretch.offset + margin, onset + CLIP_SECONDS + 1)
-            when = f"{stretch.onset:.1f} to {stretch.offset:.1f} s"
-            st.caption(plain(" · ".join(filter(None, [Path(stretch.timeline).name, when, remark]))))
-            samples = clip_samples(dataset.root, Clip(stretch.timeline, onset, offset), rate)
-            st.audio(sound(samples, rate), autoplay=index == 0)
+            st.caption(plain(" · ".join(filter(None, [*where_and_when(stretch), remark]))))
+            samples = clip_samples(dataset, Clip(stretch.timeline, onset, offset))
+            st.audio(sound(*samples), autoplay=index == 0)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from core.recipes.rescoring import Decoding, events_in_cell, found_events, results_of
-from core.web.figures import show
+from core.web.figures import clicked_cell
 from core.web.listening import Sound, listen
 from core.web.score_figures import confusion_matrix
 from core.web.widgets import plain
@@ -69,16 +69,14 @@ def confusion_panel(dataset: Dataset, runs: Sequence[Run], decoding: Decoding) -
     run = named[st.selectbox("Of", named, disabled=len(named) == 1)]
     confusion = results_of(run, decoding)["confusion"]
     key = f"confusion {run.name} {decoding}"
-    clicked = show(confusion_matrix(**confusion), key, on_select="rerun", selection_mode="points")
+    cell = clicked_cell(confusion_matrix(**confusion), key)
     st.caption(
         "Click a cell to hear its events. They are paired by their edges, as for event F1: one "
         "whose edges are off counts as missed and as spurious."
     )
-    for point in clicked.selection.points:
-        st.session_state[f"cell of {key}"] = round(point["y"]), round(point["x"])
-    if f"cell of {key}" not in st.session_state:
+    if not cell:
         return
-    true, found = st.session_state[f"cell of {key}"]
+    true, found = cell
     names = [*confusion["classes"], "no event"]
     st.write(f"**{plain(names[true])}**, found as **{plain(names[found])}**")
     sounds = [Sound(stretch) for stretch in events_in_cell(run, decoding, true, found)]

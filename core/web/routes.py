@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Awaitable, Callable
+from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
@@ -13,9 +14,8 @@ from starlette.staticfiles import StaticFiles
 from core import __version__
 from core.audio.clips import CLIP_SECONDS, SHORTEST_SECONDS, Clip
 from core.errors import EarmarkError, in_words
-from core.review.clips import clip_labels
 from core.web.paths import ASSETS
-from core.workspace.corrections import Edit, append_edit
+from core.workspace.corrections import Edit, append_edit, extent
 from core.workspace.datasets import Dataset, open_dataset
 from core.workspace.store import Workspace
 
@@ -47,36 +47,46 @@ def endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
     return respond
 
 
-def requested_clip(dataset: Dataset, query: QueryParams) -> tuple[Clip, int]:
-    """The clip and its sample rate. Only a recording of the dataset can be named."""
+def requested_clip(dataset: Dataset, query: QueryParams) -> Clip:
+    """Only a recording or a clock of the dataset can be named."""
     clip = Clip(query["timeline"], float(query["onset"]), float(query["offset"]))
-    recording = dataset.recording(clip.timeline)
-    end = min(recording.seconds, clip.onset + CLIP_SECONDS + SHORTEST_SECONDS)
-    if not 0 <= clip.onset < clip.offset <= end:
+    start, end = extent(dataset, clip.timeline)
+    if (
+        not start
+        <= clip.onset
+        < clip.offset
+        <= min(end, clip.onset + CLIP_SECONDS + SHORTEST_SECONDS)
+    ):
         raise EarmarkError(f"{clip.onset} to {clip.offset} s is not a clip of {clip.timeline}.")
-    return clip, recording.rate
+    return clip
+
+
+def requested_samples(dataset: Dataset, query: QueryParams) -> tuple[Any, int]:
+    from core.review.media import clip_samples
+
+    channel = int(query["channel"]) if query.get("channel", "").isdecimal() else None
+    return clip_samples(dataset, requested_clip(dataset, query), query.get("node") or None, channel)
 
 
 def labels(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
+    from core.review.clips import clip_labels
     from core.review.media import frequency_ticks
 
-    clip, rate = requested_clip(dataset, query)
-    found = clip_labels(dataset, clip, query.get("layer"))
-    return JSONResponse({"labels": [x._asdict() for x in found], "ticks": frequency_ticks(rate)})
+    clip = requested_clip(dataset, query)
+    found = [label._asdict() for label in clip_labels(dataset, clip, query.get("layer"))]
+    return JSONResponse({"labels": found, "ticks": frequency_ticks(dataset, clip)})
 
 
 def audio(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
-    from core.review.media import clip_samples, sound
+    from core.review.media import sound
 
-    clip, rate = requested_clip(dataset, query)
-    return Response(sound(clip_samples(dataset.root, clip, rate), rate), media_type="audio/wav")
+    return Response(sound(*requested_samples(dataset, query)), media_type="audio/wav")
 
 
 def spectrogram(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
-    from core.review.media import clip_samples, picture
+    from core.review.media import picture
 
-    clip, rate = requested_clip(dataset, query)
-    return Response(picture(clip_samples(dataset.root, clip, rate), rate), media_type="image/png")
+    return Response(picture(*requested_samples(dataset, query)), media_type="image/png")
 
 
 def edit(dataset: Dataset, query: QueryParams, body: bytes) -> Response:

@@ -50,13 +50,17 @@ def precision_recall(results: Results, name: str) -> go.Figure:
     return figure.update_yaxes(title="Precision", range=[0, 1.02], tickformat=".0%")
 
 
-def confusion_matrix(counts: Sequence[Sequence[int]], classes: Sequence[str]) -> go.Figure:
+def confusion_matrix(
+    counts: Sequence[Sequence[int]], classes: Sequence[str], in_percent: bool = False
+) -> go.Figure:
+    """A row and a column beyond the classes hold the spurious and the missed."""
     matrix = np.array(counts)
     shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
+    numbers = np.char.mod("%.1f", 100 * shares) if in_percent else matrix.astype(str)
     figure = new_figure(190 + 34 * len(classes), hoverdistance=-1, clickmode="event+select")
     figure.add_heatmap(
         z=shares,
-        text=np.where(matrix > 0, matrix.astype(str), ""),
+        text=np.where(matrix > 0, numbers, ""),
         texttemplate="%{text}",
         textfont={"size": 13, "color": ink()},
         hoverinfo="skip",
@@ -80,7 +84,7 @@ def confusion_matrix(counts: Sequence[Sequence[int]], classes: Sequence[str]) ->
         unselected={"marker": {"opacity": 0}},
     )
     axis = {"zeroline": False, "fixedrange": True}
-    edges = [-0.5, len(classes) + 0.5]
+    edges = [-0.5, len(matrix) - 0.5]
     figure.update_xaxes(title="Found", range=edges, **axis, **ticks([*classes, "(missed)"]))
     return figure.update_yaxes(
         title="True", range=edges[::-1], **axis, **ticks([*classes, "(spurious)"])

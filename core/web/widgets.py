@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import streamlit as st
@@ -97,19 +98,28 @@ def required_dataset() -> Dataset:
 
 def describe(run: Run) -> str:
     manifest, config = run.read("manifest"), run.read("config")
-    if run.recipe == "study":
+    if run.is_study:
         parts = [counted(len(run.cells()), "cell"), *manifest["overrides"]]
+    elif run.recipe == "teach":
+        name = config["pseudo_labels"]
+        parts = [f"{TAGGER_TITLES.get(name, Path(name).name)} teacher"]
+        parts += [f"forest from {manifest['forest']}"] * (manifest["forest"] != "diary")
     elif run.recipe == "tagger":
         parts = [f"{TAGGER_TITLES[config['model']]} tagger"]
     elif run.is_cell:
         return run.name
+    elif run.recipe == "activity":
+        parts = [f"{config['input']} {config['role']} of {manifest['teacher']}"]
+        parts += [counted(config["rounds"], "round")] * (config["rounds"] > 1)
     else:
         parts = [f"student of {manifest['teacher']}" if manifest["teacher"] else "teacher"]
         parts += [config["model"].upper()] * (config["model"] != "crnn")
         parts += [strategy_title(config["strategy"])] * (config["strategy"] != "none")
         parts += ["ADA"] * config["ada"]
     parts += [f"{config['preset']} preset"] * (config["preset"] != "fast")
-    parts += [counted(config["steps"], "step")] * (config["model"] != "yamnet")
+    parts += [counted(config["steps"], "step")] * (
+        config.get("model") != "yamnet" and run.recipe != "teach"
+    )
     parts += [counted(manifest["corrections"], "correction")] * bool(manifest["corrections"])
     return f"{run.name} ({', '.join(parts)})"
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from core.errors import EarmarkError
+from core.labels.activities import is_clock
 from core.labels.table import Label, Seconds
 from core.workspace.datasets import Dataset
 from core.workspace.layers import ensure_layer, insert_labels
@@ -36,13 +37,25 @@ class Edit:
     uid: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
+def extent(dataset: Dataset, timeline: str) -> tuple[Seconds, Seconds]:
+    if not is_clock(timeline):
+        return 0, dataset.recording(timeline).seconds + 0.001
+    statement = (
+        "SELECT min(start), max(start + seconds) FROM recordings WHERE dataset=? AND session=?"
+    )
+    ((start, end),) = dataset.workspace.query(statement, dataset.id, timeline[1:])
+    if start is None:
+        raise EarmarkError(f"Dataset {dataset.name} has no session {timeline[1:]}.")
+    return min(start, round(start)), max(end, round(end))  # clips have whole seconds
+
+
 def append_edit(dataset: Dataset, edit: Edit, author: str) -> None:
     """Store an edit durably. Sending the same edit again changes nothing."""
-    seconds = dataset.recording(edit.timeline).seconds
+    start, end = extent(dataset, edit.timeline)
     for mark in edit.marks:
         if not mark.name.strip():
             raise EarmarkError("A class needs a name.")
-        if not 0 <= mark.onset < mark.offset <= seconds + 0.001:
+        if not start <= mark.onset < mark.offset <= end:
             raise EarmarkError(f"{mark.onset} to {mark.offset} s is not within {edit.timeline}.")
     labels = [Label(edit.timeline, **mark._asdict()) for mark in edit.marks]
     with dataset.workspace.transaction() as database:

@@ -1,13 +1,23 @@
+import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+from core.audio.clips import Clip
 from core.audio.recording import Recording
 from core.errors import EarmarkError
 from core.workspace.store import Workspace
 
 RECORDINGS = f"SELECT {', '.join(Recording._fields)} FROM recordings WHERE dataset = ?"
+
+
+class Calendar(NamedTuple):
+    """What a layout knows of its wall clock."""
+
+    nights: Sequence[float] = ()  # when one day ends and the next begins
+    excluded: Sequence[Sequence[float]] = ()  # stretches that are neither learnt from nor scored
 
 
 @dataclass(frozen=True)
@@ -31,6 +41,26 @@ class Dataset:
             return Recording(*row)
         raise EarmarkError(f"Dataset {self.name} has no recording {path}.")
 
+    def recordings_during(self, clip: Clip) -> list[Recording]:
+        """Of all nodes, on a clock."""
+        statement = f"{RECORDINGS} AND session = ? AND start < ? AND start + seconds > ?"
+        rows = self.workspace.query(statement, self.id, clip.timeline[1:], clip.offset, clip.onset)
+        return [Recording(*row) for row in rows]
+
+    def size(self) -> tuple[int, float]:
+        """Its recordings, and their seconds."""
+        return self.workspace.query(
+            "SELECT count(*), total(seconds) FROM recordings WHERE dataset = ?", self.id
+        )[0]
+
+    def shares_clocks(self) -> bool:
+        statement = "SELECT 1 FROM recordings WHERE dataset = ? AND session != path LIMIT 1"
+        return bool(self.workspace.query(statement, self.id))
+
+    def calendar(self) -> Calendar:
+        ((stored,),) = self.workspace.query("SELECT calendar FROM datasets WHERE id = ?", self.id)
+        return Calendar(**json.loads(stored))
+
 
 def class_names(database: sqlite3.Connection, dataset: int) -> list[str]:
     """In the order in which they came, so that a class keeps its key and its colour."""
@@ -44,14 +74,15 @@ def store_recordings(
     root: Path,
     simulated: bool,
     recordings: Iterable[Recording],
+    calendar: Calendar,
 ) -> int:
     """Add recordings to a dataset, which is made if it is new, and return its id."""
-    statement = """INSERT INTO datasets (name, root, simulated) VALUES (?, ?, ?)
-        ON CONFLICT (name) DO UPDATE SET root = excluded.root"""
-    database.execute(statement, (name, str(root), simulated))
+    statement = """INSERT INTO datasets (name, root, simulated, calendar) VALUES (?, ?, ?, ?)
+        ON CONFLICT (name) DO UPDATE SET root = excluded.root, calendar = excluded.calendar"""
+    database.execute(statement, (name, str(root), simulated, json.dumps(calendar._asdict())))
     (dataset,) = database.execute("SELECT id FROM datasets WHERE name = ?", (name,)).fetchone()
     database.executemany(
-        "INSERT OR REPLACE INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         ((dataset, *recording) for recording in recordings),
     )
     return dataset

@@ -25,14 +25,15 @@ def dataset_runs(dataset: Dataset) -> list[Run]:
 
 
 def done_runs(dataset: Dataset) -> list[Run]:
-    """Detectors and taggers, newest first."""
-    return [run for run in dataset_runs(dataset) if run.is_done and run.recipe != "study"]
+    """All but studies, newest first."""
+    return [run for run in dataset_runs(dataset) if run.is_done and not run.is_study]
 
 
 def comparable_runs(dataset: Dataset) -> list[Run]:
-    """The finished runs and, in each study's place, its finished cells. Newest first."""
+    """The finished runs, newest first. A domain-gap study gives its finished cells; one of
+    self-training stands for all of its own."""
     runs = (run.cells() if run.recipe == "study" else [run] for run in dataset_runs(dataset))
-    return [run for some in runs for run in some if run.is_done]
+    return [run for some in runs for run in some if any(x.is_done for x in [run, *run.cells()])]
 
 
 def open_run(workspace: Workspace, name: str) -> Run:

@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from core.errors import EarmarkError
+from core.labels.activities import is_clock
 from core.labels.layers import stack
 from core.labels.table import Kind, Label, Seconds
 from core.workspace.datasets import Dataset
@@ -89,8 +90,17 @@ def all_layers(dataset: Dataset) -> list[Layer]:
     return stored_layers(dataset)
 
 
-def prediction_layers(dataset: Dataset) -> list[str]:
-    return [layer.name for layer in all_layers(dataset) if layer.kind == "predictions"]
+def is_on_clocks(dataset: Dataset, layer: Layer) -> bool:
+    """Whether it has activities. Slashes, with which clocks start, sort just before the digits."""
+    statement = (
+        "SELECT 1 FROM labels WHERE layer = ? AND timeline >= '/' AND timeline < '0' LIMIT 1"
+    )
+    return bool(dataset.workspace.query(statement, layer.id))
+
+
+def prediction_layers(dataset: Dataset, activities: bool = False) -> list[str]:
+    layers = [layer for layer in all_layers(dataset) if layer.kind == "predictions"]
+    return [layer.name for layer in layers if is_on_clocks(dataset, layer) == activities]
 
 
 def layer_labels(
@@ -116,13 +126,7 @@ def layer_labels(
     ]
 
 
-def stacked_labels(
-    dataset: Dataset,
-    predictions: str | None = None,
-    timeline: str | None = None,
-    during: Span = (0, math.inf),
-    corrected: bool = True,
-) -> list[Label]:
+def ranked_layers(dataset: Dataset, predictions: str | None, corrected: bool) -> list[Layer]:
     """Corrections, over imported labels (the newest on top), over one layer of predictions."""
     layers = stored_layers(dataset)
     if predictions and all(layer.name != predictions for layer in layers):
@@ -134,9 +138,21 @@ def stacked_labels(
             f"Dataset {dataset.name} has no pseudo-labels named {predictions}; it has {names}."
         )
     ranked = [layer for layer in layers if layer.kind == "corrections" and corrected]
-    ranked += [layer for layer in layers if layer.kind in ("truth", "partial")] + lowest
+    return ranked + [layer for layer in layers if layer.kind in ("truth", "partial")] + lowest
+
+
+def stacked_labels(
+    dataset: Dataset,
+    predictions: str | None = None,
+    timeline: str | None = None,
+    during: Span = (0, math.inf),
+    corrected: bool = True,
+) -> list[Label]:
+    """The sounds on the recordings' own timelines."""
     return stack(
-        part for layer in ranked for part in layer_labels(dataset, layer, timeline, during)
+        [label for label in part if not is_clock(label.timeline)]
+        for layer in ranked_layers(dataset, predictions, corrected)
+        for part in layer_labels(dataset, layer, timeline, during)
     )
 
 

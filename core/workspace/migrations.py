@@ -87,6 +87,14 @@ STEPS = [
     CREATE TRIGGER corrections_remain BEFORE DELETE ON labels WHEN old.edit IS NOT NULL
         BEGIN SELECT RAISE(ABORT, 'the log of corrections is append-only'); END;
     """,
+    """
+    ALTER TABLE recordings ADD node TEXT NOT NULL DEFAULT 'recorder';
+    ALTER TABLE recordings ADD session TEXT NOT NULL DEFAULT '';
+    ALTER TABLE recordings ADD start REAL NOT NULL DEFAULT 0;
+    UPDATE recordings SET session = path;
+    CREATE INDEX recordings_by_session ON recordings (dataset, session, start);
+    ALTER TABLE datasets ADD calendar TEXT NOT NULL DEFAULT '{}';
+    """,
 ]
 
 

@@ -62,6 +62,14 @@ class Run:
         return Run(self.folder.parent).has("manifest")
 
     @property
+    def is_study(self) -> bool:
+        return self.folder.name.startswith("study-")
+
+    @property
+    def is_on_activities(self) -> bool:
+        return self.recipe in ("teach", "activity", "self-training")
+
+    @property
     def is_done(self) -> bool:
         return self.has("status") and self.read("status")["state"] == "done"
 
@@ -80,7 +88,7 @@ class Run:
 
     @property
     def awaited(self) -> "Run | None":
-        """The tagger that has to finish first, until its tags are among this run's targets."""
+        """The tagger or teacher that has to finish first, until this run has taken its labels."""
         folder = None if (self.folder / "targets.parquet").exists() else self.linked("awaits")
         return Run(folder) if folder else None
 

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +15,19 @@ from core.recipes.study.comparison import difference_table, footnote, summaries,
 from core.recipes.study.projection import Panel, grid_of, groups
 
 TABLES, FIGURES = (".csv", ".tex"), (".pdf", ".svg", ".png")
-LATEX = str.maketrans({"%": r"\%", "±": r"$\pm$", "−": "$-$"})
+LATEX = str.maketrans(
+    {sign: f"\\{sign}" for sign in "%&_#${}"}
+    | {"\\": r"\textbackslash{}", "~": r"\~{}", "^": r"\^{}", "[": "{[}", "*": "{*}"}
+    | {"±": r"$\pm$", "−": "$-$", "<": "$<$", ">": "$>$"}
+)
 PAGE_INCHES = 7.16  # two columns of an IEEE paper
 MARKERS = {"real": "o", "synthetic": "^"}
 
 
-def check_suffix(out: Path) -> None:
-    if out.suffix.lower() not in TABLES + FIGURES or out.is_dir():
-        raise EarmarkError(f"{out} should be a file that ends in {', '.join(TABLES + FIGURES)}.")
+def check_suffixes(files: Sequence[Path], suffixes: Sequence[str]) -> None:
+    for out in files:
+        if out.suffix.lower() not in suffixes or out.is_dir():
+            raise EarmarkError(f"{out} should be a file that ends in {', '.join(suffixes)}.")
 
 
 def as_csv(rows: Sequence[dict[str, Any]]) -> bytes:
@@ -39,17 +44,23 @@ def as_csv(rows: Sequence[dict[str, Any]]) -> bytes:
 
 
 def as_latex(rows: Sequence[dict[str, Any]], simulated: bool) -> bytes:
+    tables = {footnote(rows, simulated): summary_table(rows)}
+    return latex_tables(tables | {"Differences, paired by seed.": difference_table(rows)}, 2)
+
+
+def latex_tables(tables: Mapping[str, pd.DataFrame], left: int) -> bytes:
+    """Tables by their captions. The first `left` columns hold names."""
+
     def line(cells: Sequence[str]) -> str:
-        return " & ".join(re.sub("^-", "−", cell) for cell in cells).translate(LATEX) + r" \\"
+        return " & ".join(re.sub("^-", "−", cell).translate(LATEX) for cell in cells) + r" \\"
 
     lines = [r"% Needs \usepackage{booktabs,graphicx}."]
-    captions = footnote(rows, simulated), "Differences, paired by seed."
-    for table, caption in zip((summary_table(rows), difference_table(rows)), captions, strict=True):
+    for caption, table in tables.items():
         if not table.empty:
             lines += [r"\begin{table*}", r"\centering", rf"\caption{{{caption.translate(LATEX)}}}"]
             lines += [
                 r"\resizebox{\linewidth}{!}{%",
-                rf"\begin{{tabular}}{{ll{'r' * (table.shape[1] - 2)}}}",
+                rf"\begin{{tabular}}{{{'l' * left}{'r' * (table.shape[1] - left)}}}",
             ]
             lines += [r"\toprule", line(table.columns), r"\midrule", *map(line, table.to_numpy())]
             lines += [r"\bottomrule", r"\end{tabular}}", r"\end{table*}", ""]

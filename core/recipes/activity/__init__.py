@@ -1,0 +1,1 @@
+"""Activities by self-training: teachers, students, their study, and prediction."""

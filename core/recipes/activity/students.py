@@ -1,0 +1,159 @@
+"""One student for each test fold, and one on all folds, through one or more rounds."""
+
+import shutil
+from typing import cast
+
+import numpy as np
+import torch
+
+from core.audio.clips import Clip
+from core.audio.coverage import NONE
+from core.errors import EarmarkError
+from core.files import atomic
+from core.parallel import side_by_side
+from core.progress import Progress
+from core.recipes.activity.config import ActivityConfig
+from core.recipes.activity.home import Home
+from core.recipes.activity.scoring import Scored, finish_run
+from core.recipes.activity.student import Student
+from core.recipes.activity.teaching import ALL
+from core.recipes.activity.training import Batches, train
+from core.recipes.caching import fill_cache, load_features
+from core.recipes.outputs import WEIGHTS, check_finished, read_arrays, write_arrays
+from core.teachers.forest import Guesses, median_of_three
+from core.training.device import choose_device, use_threads
+from core.training.windows import Microphones, balanced
+from core.workspace.runs import LOSSES, TRAINING, Run
+
+
+def place_of(run: Run, fold: int, round: int) -> Run:
+    return Run(run.folder / "folds" / f"{'all' if fold == ALL else fold + 1}-round{round}")
+
+
+def guess_clips(
+    student: Student, microphones: Microphones, home: Home, chosen: np.ndarray
+) -> Guesses:
+    guesses = Guesses.none(len(chosen))
+    clips = [clip for clip, wanted in zip(home.coverage.clips, chosen, strict=True) if wanted]
+    guesses.found[chosen], guesses.confidence[chosen] = student.guess(microphones, clips)
+    return guesses
+
+
+def run_fold(run: Run, fold: int) -> None:
+    """Everything that is learnt from passes through `learnt`, which leaves out the test fold."""
+    config, home = ActivityConfig(**run.read("config")), Home(run)
+    use_threads(config.threads)
+    student = Student(config, home)
+    microphones = student.microphones(
+        load_features(run, student.spectrum, recordings=home.recordings(home.nodes))[0]
+    )
+    recorded = np.array([bool(microphones.views(clip)) for clip in home.coverage.clips])
+    learnt, corrected = (home.folds != fold) & recorded, home.clips("targets")
+    labels = (
+        home.clips("truth") if config.role == "oracle" else read_arrays(run, "pseudo")[str(fold)]
+    )
+    for round in range(1, config.rounds + 1):
+        if (place := place_of(run, fold, round)).has("done"):
+            continue
+        if round > 1:
+            found = guess_clips(
+                student.load(place_of(run, fold, round - 1)), microphones, home, learnt
+            ).found
+            labels = median_of_three(found, home.coverage.follows)
+        labels = np.where(corrected != NONE, corrected, labels)
+        student = teach(place, config, home, microphones, np.where(learnt, labels, NONE))
+        write_arrays(place, "guesses", test(student, microphones, home, fold))
+        place.write("done", True)
+
+
+def teach(
+    place: Run, config: ActivityConfig, home: Home, microphones: Microphones, labels: np.ndarray
+) -> Student:
+    torch.manual_seed(config.seed)
+    student = Student(config, home)
+    if (place.folder / WEIGHTS).exists():
+        return student.load(place)
+    if not len(known := np.flatnonzero(labels != NONE)):
+        raise EarmarkError("No labelled clip can be read.")
+    place.folder.mkdir(parents=True, exist_ok=True)
+    repeats = balanced(
+        np.eye(len(home.classes), dtype=bool)[labels[known]], config.balance, config.least_clips
+    )
+    clips = [home.coverage.clips[index] for index in known]
+    draw = Batches(student, config, microphones, clips, student.tags(labels[known]), repeats)
+    return cast(
+        Student, train(place, student, config, draw, lambda done: place.write("step", done))
+    )
+
+
+def test(
+    student: Student, microphones: Microphones, home: Home, fold: int
+) -> dict[str, np.ndarray]:
+    """The test fold's clips and seconds or, for the student of all folds, every clip."""
+    own = (home.folds == fold) | (fold == ALL)
+    seconds = Guesses.none(0 if fold == ALL else home.coverage.seconds).found
+    if fold != ALL:
+        chosen = home.by_second(own) & (home.seconds("truth") != NONE)
+        windows: list[Clip] = list(map(home.coverage.second, np.flatnonzero(chosen).tolist()))
+        seconds[chosen] = student.guess(microphones, windows).found
+    return guess_clips(student, microphones, home, own)._asdict() | {"seconds": seconds}
+
+
+def copy(source: Run, name: str, destination: Run) -> None:
+    with atomic(destination.folder / name) as draft:
+        shutil.copyfile(source.folder / name, draft)
+
+
+def run_activity(run: Run, progress: Progress) -> None:
+    config, home = ActivityConfig(**run.read("config")), Home(run)
+    if teacher := run.awaited:
+        check_finished(teacher)
+        copy(teacher, "pseudo.safetensors", run)
+        run.write_labels("targets", run.read_labels("given"))
+    spectrum, recordings = Student(config, home).spectrum, home.recordings(home.nodes)
+    fill_cache(run, recordings, spectrum, config.side_by_side, "Computing features", progress)
+    skipped = load_features(run, spectrum, recordings=recordings)[1]
+
+    pseudo = {int(key): found for key, found in read_arrays(run, "pseudo").items()}
+    tests = sorted(key for key in pseudo if key != ALL and (pseudo[key] != NONE).any())
+    tests = tests if config.score_folds or run.is_cell else []
+    folds = tests if run.is_cell else [ALL, *tests]  # a cell is there only to be compared
+    rounds = range(1, config.rounds + 1)
+    places = [place_of(run, fold, round) for fold in folds for round in rounds]
+
+    def watch(_: int) -> None:
+        progress(
+            TRAINING,
+            sum(x.read("step") for x in places if x.has("step")),
+            len(places) * config.steps,
+        )
+        if (places[0].folder / LOSSES).exists():
+            copy(places[0], LOSSES, run)
+
+    device = choose_device(config.device)
+    side_by_side(
+        run_fold,
+        [(run, fold) for fold in folds],
+        config.side_by_side if device.type == "cpu" else 1,
+        watch,
+    )
+    watch(len(folds))
+
+    def joined(some: list[int], round: int) -> dict[str, np.ndarray]:
+        """Each fold has guesses for its own clips alone."""
+        arrays = [read_arrays(place_of(run, fold, round), "guesses") for fold in some]
+        return {key: np.max([each[key] for each in arrays], axis=0) for key in arrays[0]}
+
+    tested = [joined(tests, round) for round in rounds if tests]
+    scored = [
+        Scored(config.role, config.input, n, x["found"], x["seconds"])
+        for n, x in enumerate(tested, 1)
+    ]
+    shown = tested[-1] if run.is_cell else joined([ALL], config.rounds)
+    if not run.is_cell:
+        copy(place_of(run, ALL, config.rounds), WEIGHTS, run)
+        if tested and run.read("manifest")["diary"]:  # beside a diary, show what was scored
+            unheard = tested[-1]["found"] != NONE
+            shown = {key: np.where(unheard, tested[-1][key], shown[key]) for key in Guesses._fields}
+    labels = home.coverage.labels(shown["found"], shown["confidence"], home.classes)
+    finish_run(home, scored, labels, skipped, device=str(device))

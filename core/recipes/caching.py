@@ -1,0 +1,99 @@
+"""A run's features: room on the disk for them, computing them, and finding them again."""
+
+import math
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from core.audio.cache import CachedFeatures, Extractor, cache_path, cached_features
+from core.audio.decode import AudioError
+from core.audio.recording import Recording
+from core.errors import EarmarkError
+from core.parallel import side_by_side
+from core.progress import Progress, silent
+from core.workspace.runs import Run
+
+Features = Mapping[Recording, CachedFeatures]
+SPARE_BYTES = 500e6  # for the run itself, and for the corrections made meanwhile
+TASK_SECONDS = 1200  # of one channel
+
+
+def recordings_of(run: Run) -> list[Recording]:
+    return [Recording(**row) for row in run.read("recordings")]
+
+
+def folders_of(run: Run) -> tuple[Path, Path]:
+    """The audio's, and the cache's."""
+    manifest = run.read("manifest")
+    return Path(manifest["root"]), Path(manifest["cache"])
+
+
+def lacking(
+    recordings: Iterable[Recording], extractor: Extractor, root: Path, cache: Path
+) -> list[Recording]:
+    there = (each for each in recordings if (root / each.path).is_file())
+    return [each for each in there if not cache_path(root / each.path, extractor, cache).exists()]
+
+
+def cache_bytes(recordings: Iterable[Recording], extractor: Extractor) -> float:
+    size = extractor.dtype().itemsize * extractor.rate / extractor.hop
+    return size * sum(x.seconds * math.prod(extractor.shape(x.channels)) for x in recordings)
+
+
+def check_room(needed: float, cache: Path) -> None:
+    cache.mkdir(exist_ok=True)
+    if needed and needed + SPARE_BYTES > (free := shutil.disk_usage(cache).free):
+        raise EarmarkError(
+            f"The features need {(needed + SPARE_BYTES) / 1e9:,.1f} GB in {cache}, where "
+            f"{free / 1e9:,.1f} GB are free; make room, or link that folder to a larger disk."
+        )
+
+
+def fill_some(files: Sequence[Path], extractor: Extractor, cache: Path) -> None:
+    with threadpool_limits(1):  # the last bits would depend on the number of threads
+        for file in files:
+            with suppress(AudioError):  # load_features meets it again, and reports it
+                cached_features(file, extractor, cache)
+
+
+def fill_cache(
+    run: Run,
+    recordings: Iterable[Recording],
+    extractor: Extractor,
+    processes: int,
+    stage: str,
+    progress: Progress,
+) -> None:
+    """Side by side, which pays where files have many channels."""
+    root, cache = folders_of(run)
+    wanted = lacking(recordings, extractor, root, cache)
+    check_room(cache_bytes(wanted, extractor), cache)
+    shares: dict[float, list[Path]] = {}
+    seconds = 0.0
+    for each in wanted:
+        shares.setdefault(seconds // TASK_SECONDS, []).append(root / each.path)
+        seconds += each.seconds * each.channels
+    if tasks := [(files, extractor, cache) for files in shares.values()]:
+        side_by_side(fill_some, tasks, processes, lambda done: progress(stage, done, len(tasks)))
+
+
+def load_features(
+    run: Run,
+    extractor: Extractor,
+    progress: Progress = silent,
+    recordings: Sequence[Recording] | None = None,
+) -> tuple[Features, list[dict[str, str]]]:
+    """Of all the run's recordings, or of these; and which could not be read."""
+    root, cache = folders_of(run)
+    recordings = recordings_of(run) if recordings is None else recordings
+    features, skipped = {}, []
+    for index, recording in enumerate(recordings):
+        progress("Computing features", index, len(recordings))
+        try:
+            features[recording] = cached_features(root / recording.path, extractor, cache)
+        except AudioError as error:
+            skipped.append({"file": recording.path, "reason": error.reason})
+    return features, skipped

@@ -1,0 +1,94 @@
+"""From a teacher's scores to activities: the random forest, its folds, and the median."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+
+from core.audio.cache import CachedFeatures
+from core.audio.coverage import NONE
+
+MOST_ROWS = 60_000  # more than SINS has clips; for seconds, it bounds the forest's memory
+AT_ONCE = 20_000
+
+
+class Examples(NamedTuple):
+    """Clips or seconds. Where no node heard one, its scores are NaN."""
+
+    scores: CachedFeatures
+    labels: np.ndarray
+    folds: np.ndarray
+
+    def rows(self, chosen: np.ndarray) -> np.ndarray:
+        """The scores at these ascending places, without holding the others in memory."""
+        blocks = np.split(chosen, np.flatnonzero(np.diff(chosen // AT_ONCE)) + 1)
+        return np.concatenate([self.scores.read(x[0], x[-1] - x[0] + 1)[x - x[0]] for x in blocks])
+
+
+class Guesses(NamedTuple):
+    found: np.ndarray
+    confidence: np.ndarray
+
+    @staticmethod
+    def none(count: int) -> "Guesses":
+        return Guesses(np.full(count, NONE, np.int16), np.zeros(count, np.float16))
+
+    def put(self, places: np.ndarray, scores: np.ndarray, classes: np.ndarray) -> None:
+        self.found[places], self.confidence[places] = classes[scores.argmax(1)], scores.max(1)
+
+
+@dataclass(frozen=True)
+class Forests:
+    trees: int
+    leaf_size: int
+    seed: int
+    threads: int = 1
+
+    def fit(self, examples: Examples, without: Sequence[int]) -> RandomForestClassifier | None:
+        """On the labelled examples of all other folds, if there are any."""
+        chosen = np.flatnonzero((examples.labels != NONE) & ~np.isin(examples.folds, without))
+        if not len(chosen):
+            return None
+        chosen = thinned(chosen, examples.labels[chosen], np.random.default_rng(self.seed))
+        rows, labels = examples.rows(chosen), examples.labels[chosen]
+        if not (heard := ~np.isnan(rows[:, 0])).any():
+            return None
+        # A leaf that holds more examples than most classes have could never be one class's.
+        few = np.quantile(np.unique(labels[heard], return_counts=True)[1], 0.25)
+        return RandomForestClassifier(
+            self.trees,
+            min_samples_leaf=int(np.clip(few // 3, 1, self.leaf_size)),
+            class_weight="balanced",
+            random_state=self.seed,
+            n_jobs=self.threads,
+        ).fit(rows[heard], labels[heard])
+
+
+def thinned(places: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Past MOST_ROWS, the common classes give up examples."""
+    if len(places) <= MOST_ROWS:
+        return places
+    classes = np.unique(labels)
+    each = [rng.permutation(places[labels == x])[: MOST_ROWS // len(classes)] for x in classes]
+    return np.sort(np.concatenate(each))
+
+
+def guess(
+    forest: RandomForestClassifier | None, examples: Examples, fold: int, into: Guesses
+) -> None:
+    places = np.flatnonzero(examples.folds == fold)
+    for first in range(0, len(places), AT_ONCE) if forest is not None else []:
+        some = places[first : first + AT_ONCE]
+        if (heard := ~np.isnan((rows := examples.rows(some))[:, 0])).any():
+            into.put(some[heard], forest.predict_proba(rows[heard]), forest.classes_)  # type: ignore[union-attr]
+
+
+def median_of_three(found: np.ndarray, follows: np.ndarray) -> np.ndarray:
+    """A clip whose two neighbours agree takes their label, unless a gap lies between them."""
+    before, own, after = found[:-2], found[1:-1], found[2:]
+    outvoted = (before == after) & (before != NONE) & (own != NONE) & follows[1:-1] & follows[2:]
+    result = found.copy()
+    result[1:-1] = np.where(outvoted, before, own)
+    return result

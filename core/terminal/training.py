@@ -1,0 +1,135 @@
+"""The commands that train. Each imports what it needs, so that all commands start quickly."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Option
+
+from core.terminal.output import follow
+from core.workspace.datasets import open_dataset
+from core.workspace.store import Workspace
+
+train = typer.Typer(no_args_is_help=True, help="Train a model, and wait for it.")
+study = typer.Typer(no_args_is_help=True, help="Train a grid of models, and compare them.")
+
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Data = Annotated[str, Option(help="The dataset's name.")]
+Preset = Annotated[str, Option(help="fast, or paper for the published sizes.")]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a preset's value.")
+]
+Seeds = Annotated[int, Option(help="How many times to train each cell.")]
+From = Annotated[str | None, Option("--from", help="Report this study; train nothing.")]
+
+TRAINERS = {
+    "events": "Train a sound event detector, and label the unlabelled recordings with it.",
+    "activity": "Train a student of activities on its teacher's labels, and score it day by day.",
+    "tagger": "Train a tagger, with --set model=yamnet, resnet18 or fbcrnn: what sounds, not when.",
+}
+
+
+def overrides(settings: list[str] | None, **options: object) -> dict[str, str]:
+    from core.recipes.config import parse_settings
+
+    given = {key: str(value) for key, value in options.items() if value is not None}
+    return parse_settings(settings or []) | given
+
+
+def launch_and_follow(
+    recipe: str, data: str, preset: str, settings: dict[str, str], as_json: bool
+) -> None:
+    from core.jobs.launching import launch
+
+    follow(launch(recipe, open_dataset(Workspace(), data), preset, settings), as_json)
+
+
+def train_one(
+    context: typer.Context,
+    data: Data,
+    preset: Preset = "fast",
+    settings: Settings = None,
+    seed: int | None = None,
+    as_json: Json = False,
+) -> None:
+    launch_and_follow(str(context.info_name), data, preset, overrides(settings, seed=seed), as_json)
+
+
+for recipe, meaning in TRAINERS.items():
+    train.command(recipe, help=meaning)(train_one)
+
+
+def teach(
+    data: Data,
+    teacher: Annotated[
+        str | None,
+        Option(help="yamnet, an FBCRNN tagger's run, or a Hugging Face model's name or folder."),
+    ] = None,
+    preset: Preset = "fast",
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Label a dataset's activities, with a general sound tagger and a random forest."""
+    launch_and_follow("teach", data, preset, overrides(settings, pseudo_labels=teacher), as_json)
+
+
+@study.command("domain-gap")
+def domain_gap(
+    data: Data,
+    seeds: Seeds = 1,
+    preset: Preset = "fast",
+    settings: Settings = None,
+    name: From = None,
+    out: Annotated[
+        list[Path] | None, Option(help="Write the table (.csv, .tex) or the maps (.pdf, .png).")
+    ] = None,
+    kind: Annotated[Literal["tsne", "umap"], Option("--map", help="For the maps.")] = "tsne",
+    colour: Annotated[Literal["domain", "class", "error"], Option(help="For the maps.")] = "domain",
+    as_json: Json = False,
+) -> None:
+    """Compare none, ICT, SCT and SCMT, each without and with ADA.
+
+    The same command goes on with a stopped study, and adds any cells that it lacks. A list, as in
+    --set strategy=ict,ict+sct or --set model=crnn,fp-crnn, chooses the rows.
+    """
+    from core.jobs.launching import launch_study
+    from core.recipes.study.cells import finished_grid
+    from core.recipes.study.publishing import FIGURES, TABLES, check_suffixes
+    from core.terminal.study import report_study
+
+    check_suffixes(out or [], TABLES + FIGURES)
+    dataset = open_dataset(Workspace(), data)
+    if name:
+        grid = finished_grid(dataset, "study", name)
+    else:
+        grid = launch_study(dataset, preset, overrides(settings), seeds)
+    report_study(dataset, grid, out or [], kind, colour, as_json)
+
+
+@study.command("self-training")
+def self_training(
+    data: Data,
+    seeds: Seeds = 1,
+    preset: Preset = "fast",
+    settings: Settings = None,
+    name: From = None,
+    out: Annotated[list[Path] | None, Option(help="Write the tables (.csv, .tex).")] = None,
+    as_json: Json = False,
+) -> None:
+    """Compare a teacher of activities with its students and their oracles, at 10 s and at 1 s.
+
+    The same command goes on with a stopped study, and adds any cells that it lacks. --set
+    input=multi-node and --set role=student narrow it, and --set rounds=3 adds rounds.
+    """
+    from core.jobs.launching import launch_self_training
+    from core.recipes.study.cells import finished_grid
+    from core.recipes.study.publishing import TABLES, check_suffixes
+    from core.terminal.study import report_self_training
+
+    check_suffixes(out or [], TABLES)
+    dataset = open_dataset(Workspace(), data)
+    if name:
+        grid = finished_grid(dataset, "self-training", name)
+    else:
+        grid = launch_self_training(dataset, preset, overrides(settings), seeds)
+    report_self_training(dataset, grid, out or [], as_json)

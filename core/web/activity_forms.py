@@ -1,0 +1,113 @@
+"""The forms of the Train page for activities."""
+
+from typing import Any
+
+import streamlit as st
+
+from core.jobs.launching import launch, launch_self_training
+from core.progress import counted
+from core.recipes.activity.config import INPUTS, activity_config
+from core.recipes.config import parse_settings
+from core.recipes.terms import INPUT_MEANINGS, TAGGER_TITLES
+from core.web.launching import preset_choice
+from core.web.listening import go_to_review
+from core.web.widgets import choice, sentences
+from core.workspace.activities import has_activities
+from core.workspace.datasets import Dataset, all_datasets
+from core.workspace.runs import runs_in
+
+FORESTS = {"auto": "The diary, or else your labels", "review": "Your labels alone"}
+
+
+def teaching_choices(dataset: Dataset, form: str) -> tuple[str, dict[str, Any]]:
+    """The preset, and the settings that both forms have."""
+    taggers = [
+        run.name
+        for run in runs_in(dataset.workspace.runs_folder)
+        if run.is_done and run.read("config").get("model") == "fbcrnn"
+    ]
+    homes = [x.name for x in all_datasets(dataset.workspace) if x != dataset and has_activities(x)]
+    left, middle, right = st.columns([2, 2, 1])
+    teacher = left.selectbox(
+        "Teacher",
+        ["yamnet", *taggers],
+        format_func=lambda name: TAGGER_TITLES.get(name, name),
+        accept_new_options=True,
+        key=f"{form} teacher",
+        help="A general sound tagger. You can also type a Hugging Face model's name or folder.",
+    )
+    forest = middle.selectbox(
+        "Its forest learns from",
+        [*FORESTS, *homes],
+        format_func=lambda name: FORESTS.get(name, f"Dataset {name}"),
+        key=f"{form} forest",
+        help="A random forest turns the teacher's sounds into activities, and needs examples.",
+    )
+    meaning = "In each further round, the last student labels for a new one."
+    rounds = right.number_input("Rounds", 1, 20, key=f"{form} rounds", help=meaning)
+    with st.expander("More choices"), st.container(horizontal=True, vertical_alignment="bottom"):
+        preset = preset_choice(form)
+        usual = f"{activity_config(preset).steps:,} by default"
+        steps = st.number_input(
+            "Steps of each model", 1, value=None, step=100, placeholder=usual, key=f"{form} steps"
+        )
+        typed = st.text_input(
+            "Other settings", placeholder="seed=1 folds=4", key=f"{form} settings"
+        )
+    settings = {"pseudo_labels": teacher, "forest": forest, "rounds": rounds}
+    with sentences():
+        settings |= ({"steps": steps} if steps else {}) | parse_settings(typed.split())
+    return preset, settings
+
+
+def activity_form(dataset: Dataset) -> None:
+    st.write(
+        "A teacher labels what goes on in every ten seconds, and a student that also hears where "
+        "sounds come from learns from those labels. Each day is scored by a student that never "
+        "heard it. The teacher needs a diary, or five clips of each activity from you."
+    )
+    preset, settings = teaching_choices(dataset, "activity")
+    kind = choice("The student hears", INPUTS[::-1], str.capitalize, help=INPUT_MEANINGS)
+    with st.container(horizontal=True):
+        student = st.button("Train a student of activities", type="primary")
+        teacher = st.button("Run the teacher alone")
+        if dataset.shares_clocks() and st.button("Label clips in Review", type="tertiary"):
+            go_to_review(dataset, activities=True)
+    if student or teacher:
+        with sentences(), st.spinner("Gathering the labels"):
+            run = launch(
+                "activity" if student else "teach", dataset, preset, {"input": kind} | settings
+            )
+            if run.is_done:
+                st.success(f"Nothing has changed since {run.name}. See its labels on the Timeline.")
+
+
+def self_training_form(dataset: Dataset) -> None:
+    st.write(
+        "Compares the teacher with its students, and with oracles that learn from the diary, on "
+        "ten seconds and on one. Results shows the tables beside the paper's. Run it again with "
+        "more seeds or inputs, and only what is new is trained."
+    )
+    preset, settings = teaching_choices(dataset, "self-training")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        inputs = st.pills(
+            "Inputs",
+            INPUTS[::-1],
+            selection_mode="multi",
+            default=INPUTS[::-1],
+            format_func=str.capitalize,
+            help=INPUT_MEANINGS,
+        )
+        seeds = st.number_input(
+            "Seeds of each", 1, 100, width=130, help="Two or more give error bars."
+        )
+        oracles = st.toggle("Oracles", True, help="They need a diary.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        pressed = st.button("Run the self-training study", type="primary", disabled=not inputs)
+        st.caption(counted(len(inputs) * (1 + oracles) * seeds, "cell"))
+    if pressed:
+        with sentences(), st.spinner("Gathering the labels"):
+            axes = {"input": ",".join(inputs)} | ({} if oracles else {"role": "student"})
+            grid = launch_self_training(dataset, preset, axes | settings, seeds)
+            if grid.is_done:
+                st.success(f"{grid.study.name} has all these cells already. See Results.")

@@ -1,0 +1,104 @@
+"""Mounts the Timeline, and sums up its lanes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from core.audio.coverage import Coverage
+from core.audio.recording import by_node
+from core.colours import class_colour
+from core.review.lanes import Day, Lane, days_along, lane, seconds_spent
+from core.web.editor import component
+from core.web.figures import as_text, new_figure, show, ticks
+from core.web.listening import open_in_review
+from core.web.widgets import choice
+from core.workspace.activities import IMPORTED, activities, clocked, is_on_wall
+from core.workspace.datasets import Dataset
+from core.workspace.layers import stored_layers
+from core.workspace.runs import Run
+
+
+class Audio(NamedTuple):
+    coverage: Coverage
+    channels: dict[str, int]  # of each node
+    days: list[Day]
+
+
+def remembered(name: str, key: object, make: Any) -> Any:
+    """Each correction runs the page again, and a week's lanes take a second to lay out."""
+    if st.session_state.get(f"timeline {name}", (None,))[0] != key:
+        st.session_state[f"timeline {name}"] = key, make()
+    return st.session_state[f"timeline {name}"][1]
+
+
+def audio_of(dataset: Dataset) -> Audio:
+    def make() -> Audio:
+        recordings = clocked(dataset)
+        coverage = Coverage.of(recordings, dataset.calendar().excluded)
+        channels = {node: max(x.channels for x in own) for node, own in by_node(recordings).items()}
+        return Audio(coverage, channels, days_along(coverage))
+
+    return remembered("audio", (dataset.id, dataset.size(), dataset.calendar()), make)
+
+
+def lanes_of(
+    dataset: Dataset, coverage: Coverage, models: Mapping[str, Run | None]
+) -> dict[str, Lane]:
+    classes = dataset.classes()
+    state = dataset.id, coverage.seconds, len(stored_layers(dataset))
+
+    def model(run: Run | None) -> Lane:
+        return lane(coverage, run.read_labels("pseudo_labels") if run else [], classes)
+
+    def given(*kinds: str) -> Lane:
+        return lane(coverage, activities(dataset, kinds=kinds), classes)
+
+    lanes = {"truth": remembered("truth", state, lambda: given(*IMPORTED))}
+    for role, run in models.items():
+        lanes[role] = remembered(role, (state, run), lambda run=run: model(run))
+    return lanes | {"corrections": given("corrections")}
+
+
+def timeline(dataset: Dataset, audio: Audio, lanes: Mapping[str, Lane]) -> None:
+    data = {
+        "stretches": audio.coverage.stretches,
+        "nodes": audio.channels,
+        "days": audio.days,
+        "lanes": lanes,
+        "saved": st.session_state.get("timeline", {}).get("saved"),
+    }
+    callbacks = {"on_saved_change": lambda: None, "on_review_change": lambda: None}
+    if selection := component("timeline", dataset, data, **callbacks).review:
+        first, last = audio.coverage.firsts.searchsorted([selection[0], selection[1] - 1], "right")
+        open_in_review(dataset, audio.coverage.clips[first - 1 : last])
+
+
+def hours(dataset: Dataset, days: Sequence[Day], lanes: Mapping[str, Lane]) -> None:
+    sources = {role.capitalize(): [role] for role in ("truth", "student", "teacher") if lanes[role]}
+    sources = {"Best known": ["teacher", "student", "truth", "corrections"]} | sources
+    classes = dataset.classes()
+    st.subheader("Hours per activity and day", anchor=False)
+    source = choice("According to", list(sources), str, label_visibility="collapsed")
+    if not is_on_wall(dataset):
+        days = [(0, days[-1][1], "All sessions")]
+    spent = seconds_spent([lanes[role] for role in sources[source]], days, len(classes))
+    figure = new_figure(130 + 26 * len(days), barmode="stack", showlegend=True)
+    for name, seconds in zip(classes, spent.T, strict=True):
+        colour = class_colour(name, classes)
+        figure.add_bar(x=seconds / 3600, name=as_text(name), orientation="h", marker_color=colour)
+    figure.update_traces(hovertemplate="%{x:.2f} h").update_xaxes(title="Hours of audio")
+    figure.update_layout(legend_traceorder="normal")
+    show(figure.update_yaxes(autorange="reversed", **ticks([day[2] for day in days])), key="hours")
+    table = pd.DataFrame(
+        np.vstack([spent, spent.sum(0)]), [*(day[2] for day in days), "In all"], classes
+    )
+    st.dataframe(
+        table.map(lambda s: f"{s // 3600}:{s // 60 % 60:02}:{s % 60:02}"), height="content"
+    )
+    st.caption(
+        "Only time with audio counts, and a day begins at four in the morning. Best known is your "
+        "corrections, over the truth, over the student, over the teacher."
+    )

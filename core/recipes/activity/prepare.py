@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from core import __version__
+from core.audio.coverage import Coverage
 from core.errors import EarmarkError
 from core.labels.table import digest
 from core.recipes.activity.config import TEACHING, ActivityConfig
@@ -50,13 +51,15 @@ def check_disk(dataset: Dataset, config: ActivityConfig, gathered: Gathered, stu
     """Before anything starts. Another teacher's share is known only once it is loaded."""
     recordings, folders = gathered.material.recordings, (dataset.root, dataset.workspace.cache)
     needed = 0.0
+    # While forests are fitted, every second's scores lie on disk for both groups of nodes.
+    scratch = 2 * 4 * Yamnet.sizes[0] * Coverage(gathered.home["stretches"]).seconds
     if config.pseudo_labels == "yamnet":
         needed += cache_bytes(lacking(recordings, Hearing(Yamnet()), *folders), Hearing(Yamnet()))
     if student:
         own = [each for each in recordings if each.node in gathered.home["nodes"]]
         spectrum = config.spectrum(any(each.channels > 1 for each in own))
         needed += cache_bytes(lacking(own, spectrum, *folders), spectrum)
-    check_room(needed, dataset.workspace.cache)
+    check_room(needed + scratch, dataset.workspace.cache)
     if needed > 1e9:
         gathered.material.manifest["notes"].append(
             f"Its features take {needed / 1e9:,.1f} GB of disk."

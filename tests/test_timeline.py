@@ -1,0 +1,127 @@
+"""Activities in the browser: from no labels to a student, the Timeline, and the study's tables."""
+
+import pytest
+from editor_page import EditorPage
+from homes import ACTIVITIES, SMALL, carried_out, imported, second, student, write_home
+from playwright.sync_api import expect
+
+from core.recipes.activity.study import prepare_self_training
+from core.workspace.activities import activities
+from core.workspace.history import dataset_runs
+
+pytestmark = pytest.mark.usefixtures("models")
+GUTTER, ROWS = 96, {"days": 10, "truth": 60, "student": 140}
+
+
+class TimelinePage:
+    def __init__(self, page, seconds):
+        self.page, self.seconds = page, seconds
+        self.selection, self.saving = (
+            page.locator(f".editor .{x}") for x in ("selection", "saving")
+        )
+        expect(self.selection).to_contain_text("March 2024")
+
+    def point(self, position, row="truth"):
+        box = self.page.locator(".editor canvas").bounding_box()
+        return box["x"] + GUTTER + (box["width"] - GUTTER) * position / self.seconds, box[
+            "y"
+        ] + ROWS[row]
+
+    def drag(self, start, end):
+        self.page.mouse.move(*self.point(start))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.point(end), steps=3)
+        self.page.mouse.up()
+
+
+def corrections(dataset):
+    return [label[1:4] for label in activities(dataset, kinds=("corrections",))]
+
+
+def test_the_timeline_shows_plays_and_corrects(home, page):
+    student(home, steps=80, score_folds=False)
+    page.goto("/timeline")
+    timeline = TimelinePage(page, 360)
+    page.mouse.move(*timeline.point(125.5, "student"))
+    expect(timeline.selection).to_contain_text(
+        "2 March 2024, 10:00:05 · truth: cooking · teacher: cooking"
+    )
+    expect(timeline.selection).to_contain_text("student: cooking")
+
+    page.get_by_label("Node", exact=True).select_option("lounge")
+    page.get_by_label("Channel", exact=True).select_option("Channel 2")
+    asked = f"node=lounge&channel=1&timeline=%2Fwall+clock&onset={second(0, 'music'):.0f}"
+    with page.expect_response(lambda reply: asked in reply.url and reply.ok):
+        page.mouse.click(
+            *timeline.point(59.5)
+        )  # and it goes on, across the gap, with the next clip
+    page.get_by_role("button", name="Stop").click()
+
+    timeline.drag(40, 70)
+    page.get_by_label("New activity").fill("<b>guests</b>")
+    page.keyboard.press("Enter")
+    timeline.drag(45, 50)
+    page.keyboard.press("1")
+    timeline.drag(0, 10)
+    page.keyboard.press("3")
+    page.keyboard.press("Control+z")
+    expect(page.get_by_role("button", name="<b>guests</b>")).to_be_visible()
+    expect(page.locator(".legendtext", has_text="<b>guests</b>")).to_be_visible()  # of the hours
+    expect(timeline.saving).to_have_text("Saved")
+    edges = [*(second(0, "cooking", x) for x in (10, 15, 20)), second(0, "music", 10)]
+    names = "<b>guests</b>", "absence", "<b>guests</b>"
+    assert corrections(home) == list(zip(edges, edges[1:], names, strict=False))
+
+    page.reload()
+    timeline = TimelinePage(page, 360)
+    page.mouse.dblclick(*timeline.point(45.5))
+    expect(timeline.selection).to_contain_text("10:00:00 to 10:00:30. Choose")
+    page.get_by_role("button", name="Open in Review").click()
+    editor = EditorPage(page, home.classes())
+    expect(editor.place).to_contain_text("Clip 1 of 3")
+    editor.press("n", "k")
+    expect(editor.selection).to_have_text("<b>guests</b>, 0.00 to 5.00 s (confirmed by ear)")
+
+
+def test_from_no_labels_to_a_teacher(workspace, tmp_path, page):
+    dataset = imported(workspace, write_home(tmp_path / "mono", ["hall"], 1, days=1), "mono", None)
+    page.goto("/train")
+    page.get_by_role("tab", name="Activities").click()
+    page.get_by_role("button", name="Run the teacher alone").click()
+    expect(page.get_by_text("label five clips of each")).to_be_visible()
+    page.get_by_role("button", name="Label clips in Review").click()
+    editor = EditorPage(page, ACTIVITIES)
+    page.get_by_role("combobox", name="Clips").click()
+    page.get_by_role("option", name="In order of time").click()
+    page.wait_for_function("Object.keys(localStorage).some((key) => key.includes('In order'))")
+    editor.wait_for_clip()
+    for name in ACTIVITIES:
+        page.get_by_label("New class").fill(name)
+        page.keyboard.press("Enter")
+    editor.press("2", "1", "Enter", "1", "Enter", "Enter", "n")  # no label, no Done
+    editor.press("2", "Enter", "2", "Enter", "n", "3", "Enter", "3", "Enter")
+    editor.wait_until_saved()
+    assert [name for *_, name in corrections(dataset)] == sorted(2 * ACTIVITIES)
+
+    page.get_by_role("link", name="Train").click()
+    page.get_by_role("button", name="Run the teacher alone").click()
+    expect(page.get_by_text("It took")).to_be_visible(timeout=90_000)
+    assert [x.name for x in dataset_runs(dataset)[0].read_labels("pseudo_labels")] == sorted(
+        3 * ACTIVITIES
+    )
+
+
+def test_the_studys_tables_and_a_confusion_cell_that_plays(home, page):
+    settings = SMALL | {"input": "multi-node", "role": "student", "steps": 5, "folds": 3}
+    carried_out(prepare_self_training(home, "fast", settings, seeds=1).cells[0])
+    page.goto("/results")
+    expect(page.get_by_role("cell", name="100.0 (82.6)")).to_be_visible()
+    expect(page.get_by_role("cell", name="100.0 (72.3)")).to_be_visible()
+    page.get_by_role("combobox", name="Of", exact=True).click()
+    page.get_by_role("option", name="Teacher").click()
+    expect(page.locator(".heatmap-label", has_text="100.0")).to_have_count(3)
+    page.locator(".scatterlayer .point").nth(4).click(force=True)
+    expect(page.get_by_text("cooking, found as cooking: 12 clips")).to_be_visible()
+    expect(page.locator("audio")).to_have_count(6)
+    page.get_by_role("button", name="Open in Review").click()
+    expect(EditorPage(page, ACTIVITIES).place).to_contain_text("Clip 1 of 12")

@@ -1,3 +1,3 @@
 """Earmark teaches a sound recogniser a new place."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

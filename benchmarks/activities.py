@@ -29,12 +29,14 @@ WEEK_START, WEEK_MINUTES = datetime(2017, 1, 30, 4, 40), 8933
 
 
 def memory_in_use(workspace: Path) -> int:
-    """The resident bytes of all of Earmark's processes on this workspace."""
+    """The proportional set size, in bytes, of all of Earmark's processes on this workspace."""
     total = 0
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             if bytes(workspace) in (process / "environ").read_bytes():
-                total += int((process / "statm").read_text().split()[1]) * 4096
+                total += 1024 * int(
+                    (process / "smaps_rollup").read_text().split("Pss:")[1].split()[0]
+                )
     return total
 
 
@@ -42,7 +44,7 @@ def measured(*arguments: object) -> dict:
     workspace, samples, done = Workspace().folder, [0], threading.Event()
 
     def watch() -> None:
-        while not done.wait(0.5):
+        while not done.wait(2):
             samples.append(memory_in_use(workspace))
 
     threading.Thread(target=watch, daemon=True).start()

@@ -12,7 +12,7 @@ from commands import earmark, fresh_workspace
 
 from core.labels.dcase import read_table
 from core.labels.table import by_timeline
-from core.review.clips import queues
+from core.review.queues import queues
 from core.workspace.corrections import Edit, Mark, append_edit
 from core.workspace.datasets import open_dataset
 from core.workspace.store import Workspace

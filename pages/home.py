@@ -4,9 +4,9 @@ from core.jobs import queue
 from core.review.overview import next_step
 from core.web.jobs import run_card
 from core.web.widgets import chosen_dataset, page, progress_bar, use_dataset
-from core.workspace.corrections import finished_clips
 from core.workspace.datasets import find_dataset
 from core.workspace.history import dataset_runs
+from core.workspace.log import finished_clips
 from core.workspace.store import Workspace
 
 st.title("Earmark")

@@ -1,48 +1,85 @@
 import streamlit as st
 
-from core.review.clips import activity_queues, queues
-from core.web.editor import editor
-from core.web.widgets import empty_state, plain, required_dataset
+from core.review.queues import candidates, narrowed, queues
+from core.web.editor import editor, grid
+from core.web.reviewing import narrowing, retraining, verdict_table
+from core.web.widgets import choice, empty_state, plain, required_dataset
 from core.workspace.activities import has_activities
 from core.workspace.layers import prediction_layers
 
-heading, middle, left, right = st.columns([0.8, 1.2, 1, 1], vertical_alignment="bottom")
+WAYS = {"events": "Events", "clips": "One label a clip", "grid": "Grid"}
+
+heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Review")
 dataset = required_dataset()
-if (activities := has_activities(dataset)) or dataset.shares_clocks():
-    st.session_state.setdefault(f"activities {dataset.id}", activities)
-    middle.segmented_control(
-        "Label",
-        [False, True],
-        format_func=lambda on: "Activities" if on else "Sounds",
-        required=True,
-        key=f"activities {dataset.id}",
-        persist_state="session",
-        help="Sounds lie in one recording, and may overlap. One activity holds for all nodes.",
-    )
-    activities = st.session_state[f"activities {dataset.id}"]
-layers = prediction_layers(dataset, activities)
-clips = activity_queues(dataset) if activities else queues(dataset)
 owner, selected, (rival, found) = st.session_state.get("selected clips", (None, [], ("", [])))
-if owner == (dataset.id, activities):
-    clips["Selected"] = selected
-if not clips:
-    empty_state("All these recordings are set aside for scoring.", "data", "Import more")
-
-queue = left.selectbox("Clips", clips, key=f"queue {dataset.id} {activities}")
-splits = {"train"}
-if queue == "Selected" and not activities:
-    splits = {dataset.recording(clip.timeline).split for clip in selected}
-layer = None
-if "train" in splits:
-    layer = right.selectbox(
-        "Pseudo-labels from", layers, placeholder="No run yet", disabled=not layers
+with heading:
+    if (activities := has_activities(dataset)) or dataset.shares_clocks():
+        activities = choice(
+            "Label",
+            [True, False] if activities else [False, True],
+            lambda on: "Activities" if on else "Sounds",
+            key=f"activities {dataset.id}",
+            label_visibility="collapsed",
+        )
+    ways = ["clips", "events", "grid"] if activities else list(WAYS)
+    way = choice(
+        "Way",
+        ways,
+        WAYS.__getitem__,
+        key=f"way{'s' * activities}",
+        bind="query-params",
+        persist_state=None,
+        label_visibility="collapsed",
     )
-editor(dataset, queue, clips[queue], layer, found if queue == "Selected" else [])
-if splits != {"train"}:
+layers, sources = prediction_layers(dataset, activities), queues(dataset, activities)
+if not sources:
+    empty_state("These recordings have no whole second of audio to label.", "data", "Import more")
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    if is_selection := owner == (dataset.id, activities):
+        source, clips = "Selected", selected
+        if st.button(f"Leave the {len(clips):,} selected clips", icon=":material/close:"):
+            del st.session_state["selected clips"]
+            st.rerun()
+    else:
+        source = (
+            st.selectbox("Clips", sources, key="clips", bind="query-params")
+            if len(sources) > 1
+            else next(iter(sources))
+        )
+        clips, found = sources[source], []
+    chosen = narrowing(dataset, layers, activities)
+
+queue = [source, *chosen]
+if not (clips := narrowed(dataset, clips, chosen, activities)):
+    st.info("No clip fits these choices. Widen the class, the score or the state.")
+elif way != "grid":
+    editor(dataset, queue, clips, chosen, way, (rival, found))
+elif not chosen.layer or not chosen.name:
     st.info(
-        "Validation clips show their imported truth"
-        + f" and, as thin bars under it, what {plain(rival)} found" * bool(rival)
+        "The grid shows a model's candidates for one class. "
+        + ("Choose the class above." if chosen.layer else "Train a model first.")
+    )
+else:
+    grid(dataset, queue, candidates(dataset, clips, chosen, activities))
+
+splits = (
+    {dataset.recording(x.timeline).split for x in selected}
+    if is_selection and not activities
+    else set()
+)
+if source in ("Validation", "Test") or splits - {"train"}:
+    st.info(
+        "These clips show their imported truth"
+        + f" and, as thin bars under it, what {plain(rival)} found" * bool(found)
         + ". Your corrections of them are kept and exported, but no run learns from them, and "
         "scores stay those of the imported truth."
     )
+
+left, right = st.columns(2, gap="large")
+with left:
+    if chosen.layer:
+        verdict_table(dataset, chosen.layer)
+with right if chosen.layer else left:
+    retraining(dataset, chosen.layer, activities)

@@ -5,6 +5,7 @@ from core.web.widgets import empty_state, required_dataset, run_choice
 from core.workspace.activities import has_activities
 from core.workspace.history import dataset_runs
 from core.workspace.layers import all_layers
+from core.workspace.log import latest_number
 
 heading, *columns = st.columns([1, 1.5, 1.5], vertical_alignment="bottom")
 heading.title("Timeline")
@@ -28,8 +29,9 @@ for column, role, recipe in zip(
     runs.sort(key=lambda run: run.read("config")["role"] == "oracle")
     with column:
         models[role] = run_choice(role.capitalize(), runs, dataset) if runs else None
+seen = latest_number(dataset)
 lanes = lanes_of(dataset, audio.coverage, models)
-timeline(dataset, audio, lanes)
+timeline(dataset, audio, lanes, seen)
 if any(lanes.values()):
     hours(dataset, audio.days, lanes)
 else:

@@ -1,6 +1,14 @@
 from playwright.sync_api import expect
 
-GUTTER, FIRST_LANE, LANE = 150, 230, 20
+GUTTER, PICTURE, AXIS, FIRST_LANE, LANE = 150, 140, 242, 259, 24
+LOG_SOUNDS = """
+window.played = [];
+const start = AudioBufferSourceNode.prototype.start;
+AudioBufferSourceNode.prototype.start = function (when, from, length) {
+  played.push([from, length, this.buffer.duration].map((time) => +time.toFixed(3)));
+  window.lastSound = this.buffer;
+  start.call(this, when, from, length);
+};"""
 
 
 class EditorPage:
@@ -8,15 +16,19 @@ class EditorPage:
 
     def __init__(self, page, classes):
         self.page, self.classes = page, classes
-        self.selection, self.place, self.saving = (
-            page.locator(f".editor .{name}") for name in ("selection", "place", "saving")
+        self.selection, self.place, self.saving, self.notice = (
+            page.locator(f".editor .{name}") for name in ("selection", "place", "saving", "notice")
         )
         self.wait_for_clip()
 
     def wait_for_clip(self):
         expect(self.page.locator(".editor")).to_have_attribute("aria-busy", "false")
 
+    def drawn(self):
+        self.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+
     def wait_until_saved(self):
+        self.drawn()
         expect(self.saving).to_have_text("Saved")
 
     def press(self, *keys):
@@ -24,10 +36,22 @@ class EditorPage:
             self.page.keyboard.press(key)
             self.wait_for_clip()
 
+    def pick(self, text):
+        self.press("r")
+        self.page.keyboard.type(text)
+        self.press("Enter")
+
+    def button(self, *titles):
+        for title in titles:
+            self.page.locator(".editor").get_by_role("button", name=title, exact=True).click()
+            self.wait_for_clip()
+
     def point(self, name, second):
+        """In a class's lane, or at a height, of a clip of ten seconds."""
+        self.drawn()
         box = self.page.locator(".editor canvas").bounding_box()
-        x = GUTTER + (box["width"] - GUTTER) * second / 10
-        return box["x"] + x, box["y"] + FIRST_LANE + LANE * self.classes.index(name)
+        y = FIRST_LANE + LANE * self.classes.index(name) if isinstance(name, str) else name
+        return box["x"] + GUTTER + (box["width"] - GUTTER) * second / 10, box["y"] + y
 
     def click(self, name, second):
         self.page.mouse.click(*self.point(name, second))

@@ -135,8 +135,9 @@ def test_weights_are_averaged_over_the_checkpoints_given():
 
 def test_rare_classes_are_repeated_to_a_share_of_the_commonest():
     tags = np.eye(3, dtype=bool)[[0] * 100 + [1] * 20 + [2] * 3]
-    assert (balanced(tags, 0.1, 0) @ tags).tolist() == [100, 20, 12]
-    assert (balanced(tags, 0, 150) @ tags).tolist() == [200, 160, 150]
+    assert balanced(tags, np.ones(123), 0.1, 0) @ tags == pytest.approx([100, 20, 10])
+    assert balanced(tags, np.ones(123), 0, 50) @ tags == pytest.approx([100, 50, 50])
+    assert balanced(tags, np.r_[np.ones(122), 0.5], 0.1, 0)[-3:] == pytest.approx([4, 4, 2])
 
 
 @pytest.mark.parametrize(

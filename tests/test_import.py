@@ -7,7 +7,7 @@ from helpers import events_of, tiny, write_tones
 from core.datasets.importing import import_dataset
 from core.errors import EarmarkError
 from core.recipes.prepare import prepare_run
-from core.review.clips import queues
+from core.review.queues import queues
 from core.workspace.datasets import all_datasets, open_dataset
 from core.workspace.layers import all_layers, stacked_labels
 

@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import pytest
@@ -51,9 +52,12 @@ def test_the_whole_loop(page, workspace, corpus):
     expect(editor.place).to_have_text("Clip 2 of 12 · 1 done")
     editor.wait_until_saved()
 
-    go(page, "Train")
-    train(page, "student")
-    expect(page.get_by_text("Event F1")).to_have_count(2, timeout=LONG)
+    expect(editor.notice).to_contain_text("Shading: its score")
+    expect(page.get_by_role("row", name="High 1 0 100% 0")).to_be_visible()
+
+    page.get_by_role("button", name="Retrain with my corrections").click()
+    expect(page.get_by_text(re.compile(r"run-1: [\d.]+%")).first).to_be_visible(timeout=LONG)
+    expect(editor.place).to_contain_text("Clip 2 of 12")
     targets = open_run(workspace, "run-2").read_labels("targets")
     drawn, accepted = events_of(x for x in targets if x.timeline == FIRST)
     assert drawn == pytest.approx((3.5, 4.5, "Low"), abs=0.03)

@@ -37,7 +37,7 @@ from core.recipes.activity.students import place_of
 from core.recipes.activity.teaching import plan_for
 from core.recipes.outputs import read_arrays, write_arrays
 from core.recipes.predicting import predict
-from core.teachers.forest import Forests, median_of_three
+from core.teachers.forest import Forests, agreement, median_of_three
 from core.workspace.history import open_run
 
 pytestmark = pytest.mark.usefixtures("models")
@@ -60,6 +60,11 @@ def test_the_median_reads_the_unfiltered_labels_and_stops_at_gaps():
         0,
         NONE,
     ]
+
+
+def test_agreement_counts_labelled_neighbours_on_this_side_of_a_gap():
+    found, follows = np.array([0, 0, 1, 0, NONE, 0, 1]), np.arange(7) % 6 != 0
+    assert agreement(found, follows, 2) == pytest.approx([2 / 3, 3 / 4, 1 / 4, 3 / 4, 0, 1, 1])
 
 
 def test_f1_comes_from_counts():

@@ -12,7 +12,7 @@ import soundfile
 from helpers import REPOSITORY, Server
 from playwright.sync_api import expect
 
-from core.workspace.corrections import edit_count
+from core.workspace.log import edit_count
 
 CLIP = {"timeline": "audio/train/weak/weak_00.wav", "onset": 0, "offset": 10}
 EDIT = json.dumps({"action": "draw", **CLIP, "marks": [["Low", 1, 2, True]]})

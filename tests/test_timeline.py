@@ -58,7 +58,7 @@ def test_the_timeline_shows_plays_and_corrects(home, page):
     page.get_by_role("button", name="Stop").click()
 
     timeline.drag(40, 70)
-    page.get_by_label("New activity").fill("<b>guests</b>")
+    page.get_by_label("Find or add an activity").fill("<b>guests</b>")
     page.keyboard.press("Enter")
     timeline.drag(45, 50)
     page.keyboard.press("1")
@@ -91,19 +91,19 @@ def test_from_no_labels_to_a_teacher(workspace, tmp_path, page):
     expect(page.get_by_text("label five clips of each")).to_be_visible()
     page.get_by_role("button", name="Label clips in Review").click()
     editor = EditorPage(page, ACTIVITIES)
-    page.get_by_role("combobox", name="Clips").click()
+    page.get_by_role("combobox", name="Order").click()
     page.get_by_role("option", name="In order of time").click()
     page.wait_for_function("Object.keys(localStorage).some((key) => key.includes('In order'))")
     editor.wait_for_clip()
     for name in ACTIVITIES:
-        page.get_by_label("New class").fill(name)
-        page.keyboard.press("Enter")
-    editor.press("2", "1", "Enter", "1", "Enter", "Enter", "n")  # no label, no Done
-    editor.press("2", "Enter", "2", "Enter", "n", "3", "Enter", "3", "Enter")
+        editor.pick(name)
+    editor.press(
+        "x", "1", "Enter", "n", "2", "2", "n", "3", "3"
+    )  # with no label, Done does nothing
     editor.wait_until_saved()
     assert [name for *_, name in corrections(dataset)] == sorted(2 * ACTIVITIES)
 
-    page.get_by_role("link", name="Train").click()
+    page.get_by_role("link", name="Train", exact=True).click()
     page.get_by_role("button", name="Run the teacher alone").click()
     expect(page.get_by_text("It took")).to_be_visible(timeout=90_000)
     assert [x.name for x in dataset_runs(dataset)[0].read_labels("pseudo_labels")] == sorted(

@@ -5,8 +5,9 @@ import pytest
 from helpers import events_of
 
 from core.errors import EarmarkError
-from core.workspace.corrections import Edit, Mark, append_edit, edit_count, finished_clips
+from core.workspace.corrections import Edit, Mark, append_edit
 from core.workspace.layers import stacked_labels
+from core.workspace.log import edit_count, finished_clips
 from core.workspace.migrations import STEPS, migrate
 from core.workspace.store import Workspace
 

@@ -1,88 +1,128 @@
-// What each stroke does to a clip's events, and the marks that say so to the server.
-// A tag is handled as an event that spans the clip. Pure functions: nothing here draws or fetches.
+// What each stroke says, as marks for the server, and what marks do to the events on show.
+// Pure functions: nothing here draws or fetches. A tag is an event that spans its clip.
 
-export const SHORTEST = 0.02;
+export const SHORTEST = 0.001;
+const SLIVER = 0.5;
+const NEW_LENGTH = 0.5;
 
+const rounded = (time) => Math.round(time * 1e6) / 1e6;
 const present = ({ name, onset, offset, is_tag = false }) => (
-  [name, onset, Math.max(offset, onset + 0.0005), true, is_tag]
+  [name, onset, Math.max(offset, onset + SHORTEST / 2), true, is_tag]
 );
 const absent = (event) => present(event).with(3, false);
 const isImported = ({ kind }) => kind === "truth" || kind === "partial";
-const heard = (event) => ({ ...event, kind: "corrections", score: null });
 
+export const overlap = (a, b) => a.onset < b.offset && b.onset < a.offset;
 export const inOrder = (events) => events.toSorted((a, b) => a.onset - b.onset);
+export const within = (event, { onset, offset }) => (
+  { ...event, onset: Math.max(event.onset, onset), offset: Math.min(event.offset, offset) }
+);
 
-function replace(action, events, old, fresh) {
-  const selected = fresh && heard(fresh);
-  const stays = old?.is_tag && old.name === fresh?.name;
-  return {
-    action,
-    marks: [old && !stays && absent(old), fresh && present(fresh)].filter(Boolean),
-    events: inOrder([...events.filter((event) => event !== old), selected].filter(Boolean)),
-    selected,
-  };
+function without(event, { onset, offset }) {
+  if (!overlap(event, { onset, offset })) return [event];
+  const shortest = event.kind === "predictions" ? SLIVER : 1e-9;
+  const ends = [{ ...event, offset: onset }, { ...event, onset: offset }];
+  return ends.filter((end) => end.offset - end.onset >= shortest);
 }
 
-/** The model's first event from a time on, or else its first at all. */
-export function nextUnheard(events, from = 0) {
-  const unheard = events.filter((event) => event.kind === "predictions");
+/** The events as the server will have them once it has these marks. It has the last word. */
+export function applied(events, marks, exclusive = false) {
+  for (const [name, onset, offset, isPresent, is_tag] of marks.toSorted((a, b) => a[3] - b[3])) {
+    const mark = { name, onset, offset, is_tag, kind: "corrections", score: null };
+    const joins = (event) => isPresent && !is_tag && !event.is_tag && event.kind === mark.kind
+      && event.name === name && event.onset <= offset && onset <= event.offset;
+    for (const event of events.filter(joins)) {
+      Object.assign(mark, { onset: Math.min(mark.onset, event.onset), offset: Math.max(mark.offset, event.offset) });
+    }
+    events = events.flatMap((event) => {
+      if (event.name !== name && !(exclusive && isPresent)) return [event];
+      if (isPresent && event.is_tag && overlap(event, mark)) return [];
+      return isPresent && is_tag ? [event] : without(event, mark);
+    });
+    if (isPresent) events = [...events, mark];
+  }
+  return inOrder(events);
+}
+
+/** The model's first event in a clip from a time on, or else its first at all. */
+export function nextUnheard(events, clip, from = -Infinity) {
+  const unheard = events.filter((event) => event.kind === "predictions" && overlap(event, clip));
   return unheard.find((event) => event.onset >= from) ?? unheard[0] ?? null;
 }
 
-const advanced = (change, from) => ({ ...change, selected: nextUnheard(change.events, from.onset) });
+const replace = (action, old, fresh) => ({ action, marks: [absent(old), present(fresh)], selected: fresh });
 
-export const accept = (events, event) => advanced(
-  isImported(event) ? { action: "accept", marks: [], events } : replace("accept", events, event, event),
-  event,
+export const accept = (event) => ({ action: "accept", marks: isImported(event) ? [] : [present(event)] });
+export const reject = (event) => ({ action: "reject", marks: [absent(event)] });
+export const draw = (event) => ({ action: "draw", marks: [present(event)], selected: event });
+export const relabel = (event, name) => (
+  name === event.name ? { ...accept(event), selected: event } : replace("relabel", event, { ...event, name })
 );
-export const reject = (events, event) => advanced(replace("reject", events, event, null), event);
-export const relabel = (events, event, name) => replace("relabel", events, event, { ...event, name });
-export const draw = (events, event) => replace("draw", events, null, event);
-export const resize = (events, event, fresh) => replace("resize", events, event, fresh);
+
+export function drawAt(name, time, { offset }) {
+  const onset = Math.min(time, offset - SHORTEST);
+  return draw({ name, onset, offset: Math.min(rounded(onset + NEW_LENGTH), offset) });
+}
+
+/** Move one edge to a time, within the recording and short of the other edge. */
+export function resize(event, edge, time, extent) {
+  const moved = edge === "onset" ? Math.min(time, event.offset - SHORTEST) : Math.max(time, event.onset + SHORTEST);
+  return replace("resize", event, within({ ...event, [edge]: rounded(moved) }, extent));
+}
+
+export function move(event, by, extent) {
+  const shift = Math.min(Math.max(by, extent.onset - event.onset), extent.offset - event.offset);
+  const moved = { ...event, onset: rounded(event.onset + shift), offset: rounded(event.offset + shift) };
+  return replace("move", event, within(moved, extent));
+}
+
+/** In two, with a gap between them, since corrections that touch are one event. */
+export function split(event, time, gap) {
+  const [first, second] = [{ ...event, offset: rounded(time - gap / 2) }, { ...event, onset: rounded(time + gap / 2) }];
+  if (first.offset <= event.onset || second.onset >= event.offset) return null;
+  return { action: "split", marks: [absent(event), present(first), present(second)], selected: second };
+}
+
+/** With the next event of its class or, if it is the last, with the one before. */
+export function merge(events, event) {
+  const same = inOrder(events).filter((other) => other.name === event.name && !other.is_tag);
+  const other = same[same.indexOf(event) + 1] ?? same.at(-2);
+  if (!other) return null;
+  const whole = { ...event, onset: Math.min(event.onset, other.onset), offset: Math.max(event.offset, other.offset) };
+  return { action: "merge", marks: [present(whole)], selected: whole };
+}
 
 /** Say that a class sounds somewhere in the clip, or take that back. Its events say more already. */
 export function toggleTag(events, { onset, offset }, name) {
-  const old = events.find((event) => event.name === name);
-  if (old) return old.is_tag ? reject(events, old) : null;
-  return draw(events, { name, onset, offset, is_tag: true });
+  const tag = { name, onset, offset, is_tag: true };
+  const old = events.filter((event) => event.name === name && overlap(event, tag));
+  if (!old.length) return draw(tag);
+  return old.every((event) => event.is_tag) ? reject(tag) : null;
 }
-
-/** One activity, in place of all that the clip had. */
-export const wholeClip = (events, { onset, offset }, name) => draw([], { name, onset, offset });
 
 function gaps(clip, name, events) {
-  const found = [];
-  let onset = clip.onset;
-  for (const event of [...inOrder(events), { name, onset: clip.offset, offset: clip.offset }]) {
-    if (event.name !== name) continue;
-    if (event.onset > onset) found.push({ name, onset, offset: event.onset });
-    onset = Math.max(onset, event.offset);
-  }
-  return found;
+  const own = events.filter((event) => event.name === name);
+  return own.reduce((left, event) => left.flatMap((gap) => without(gap, event)), [{ ...clip, name }]);
 }
 
-/** The events and tags shown are right, and the rest of the clip holds none of these classes. */
-export function finish(shown, clip, classes) {
-  const timed = new Set(shown.filter((event) => !event.is_tag).map((event) => event.name));
-  const events = shown.filter((event) => !event.is_tag || !timed.has(event.name));
+/** The events and tags shown in the clip are right, and the rest of it holds none of these classes. */
+export function finish(shown, { onset, offset }, classes) {
+  const clip = { onset, offset };
+  const inside = shown.filter((event) => overlap(event, clip)).map((event) => within(event, clip));
+  const timed = new Set(inside.filter((event) => !event.is_tag).map((event) => event.name));
+  const events = inside.filter((event) => !event.is_tag || !timed.has(event.name));
   const is_tag = events.length > 0 && !timed.size;
   // Imported events are left as given, with their overlaps and their parts in other clips.
-  const imported = events.filter(isImported);
-  const confirmed = events.filter((event) => !isImported(event));
   const kept = events.filter((event) => isImported(event) || event.is_tag);
   const empty = classes.flatMap((name) => gaps(clip, name, kept)).map((gap) => ({ ...gap, is_tag }));
-  return {
-    action: "finish",
-    marks: [...empty.map(absent), ...confirmed.map(present)],
-    events: inOrder([...imported, ...confirmed.map(heard)]),
-    selected: null,
-  };
+  const confirmed = events.filter((event) => !isImported(event));
+  return { action: "finish", marks: [...empty.map(absent), ...confirmed.map(present)] };
 }
 
-/** An event with one edge moved, within the clip and short of its other edge. */
-export function withEdge(event, edge, time, clip) {
-  const moved = edge === "onset"
-    ? Math.min(time, event.offset - SHORTEST)
-    : Math.max(time, event.onset + SHORTEST);
-  return { ...event, [edge]: Math.min(Math.max(moved, clip.onset), clip.offset) };
+/** The clip has this class and no other. Of a sound, events that are there already say when. */
+export function oneLabel(shown, clip, classes, name, exclusive) {
+  const { onset, offset } = clip;
+  const own = exclusive ? [] : shown.filter((x) => x.name === name && overlap(x, clip) && !x.is_tag && x.kind !== "predictions");
+  const change = finish(own.length ? own : [{ name, onset, offset, is_tag: !exclusive }], clip, classes);
+  return exclusive ? { ...change, marks: change.marks.filter((mark) => mark[3]) } : change;
 }

@@ -1,200 +1,189 @@
-// The review loop: which clip is open, what is selected, and what each command does.
+// Correcting: what each stroke does to the open clip.
 
-import { bindControls, listClasses, showState } from "./controls.js";
-import { isClock } from "./clock.js";
+import { spanOf } from "./api.js";
 import * as editing from "./editing.js";
-import { Loader } from "./loader.js";
-import { Outbox } from "./outbox.js";
-import { Player } from "./player.js";
+import { History } from "./history.js";
+import { Picker } from "./picker.js";
 import { followPointer } from "./pointer.js";
-import { View } from "./view.js";
+import { showState } from "./status.js";
+import { Scene } from "./view.js";
+import { Workbench } from "./workbench.js";
 
-const keyOf = ({ timeline, onset }) => `${onset} ${timeline}`;
+const GRIPS = ["onset", "offset", "whole"];
+const NUDGE = 0.002; // of the view: 20 ms of a clip
+const ABSENCE = "absence";
 
-export default class Editor {
+export default class Editor extends Workbench {
   constructor(root) {
-    const canvas = root.querySelector("canvas");
-    this.root = root;
-    this.view = new View(canvas);
-    this.player = new Player(() => this.paint());
-    this.resizing = new ResizeObserver(() => requestAnimationFrame(() => this.clip && this.paint()));
-    this.resizing.observe(root);
-    bindControls(this, root);
-    followPointer(this, canvas);
+    super(root);
+    Object.assign(this, { grip: GRIPS[0], before: new Map(), scene: new Scene(this.part("canvas")) });
+    this.picker = new Picker(this.part(".picker"), () => this.classes, (name) => this.choose(name), root);
+    this.history = new History(this.part(".history"), this);
+    followPointer(this, this.part("canvas"));
+    const note = this.part(".note");
+    note.addEventListener("keydown", ({ key }) => ["Enter", "Escape"].includes(key) && root.focus());
+    note.addEventListener("change", () => this.saveNote(note.value.trim()));
   }
 
-  configure(data) {
-    const identity = JSON.stringify([data.store, data.layer, data.queue, data.clips.length]);
-    if (identity === this.identity) return requestAnimationFrame(() => this.paint());
-    Object.assign(this, { identity, history: [], palette: data.palette, classes: data.classes });
-    this.clips = data.clips.map(([timeline, onset, offset, finished]) => (
-      { timeline, onset, offset, finished }
-    ));
-    this.found = data.found.map(([timeline, onset, offset, name]) => ({ timeline, onset, offset, name }));
-    this.brush = this.classes[0];
-    this.bookmark = `earmark place ${JSON.stringify([data.store, data.queue])}`;
-    this.outbox = new Outbox(data.store, data.dataset, () => showState(this, this.root));
-    this.loader = new Loader(data, this.player, this.outbox);
-    listClasses(this.root, this.classes);
-    const place = localStorage.getItem(this.bookmark);
-    const starts = [(clip) => keyOf(clip) === place, (clip) => !clip.finished, () => true];
-    this.open(starts.map((is) => this.clips.findIndex(is)).find((at) => at >= 0));
-    this.root.focus({ preventScroll: true });
+  show() {
+    if (this.clip) showState(this);
   }
 
-  close() {
-    this.resizing.disconnect();
-    this.player.stop();
-    this.player.context.close();
-  }
-
-  async open(index, autoplay = false) {
-    const clip = this.clips[index];
-    if (!clip) return;
-    Object.assign(this, { index, clip, content: null, selected: null, press: null, problem: "" });
-    localStorage.setItem(this.bookmark, keyOf(clip));
-    this.player.stop();
-    const loading = (this.loading = this.loader.load(this.clips, index));
-    this.update();
-    const content = await loading.catch((error) => error);
-    if (loading !== this.loading) return;
-    if (content instanceof Error) this.problem = content.message;
-    else {
-      this.show(content, editing.nextUnheard(content.events));
-      if (autoplay) this.play();
-    }
-    this.update();
-  }
-
-  show(content, selected) {
-    Object.assign(this, { content, selected });
-    for (const event of content.events) this.addClass(event.name, false); // from another tab
-  }
-
-  paint() {
-    const { events, selected } = this.press?.change ?? { ...this.content, selected: this.selected };
-    this.view.draw({ ...this, events: events ?? [], selected, playhead: this.player.position });
-  }
-
-  update() {
-    this.paint();
-    showState(this, this.root);
+  saved() {
+    if (!this.ledger.outbox.waiting().length) this.history.refresh();
   }
 
   commit(change) {
-    if (!change) return this.update();
-    const { clip, content, index } = this;
-    const uid = this.send(clip, { action: change.action, marks: change.marks });
-    this.history.push({ uid, index, events: content.events, finished: clip.finished });
+    const { clip, content } = this;
+    if (!change || !content) return;
+    const { action, marks, note, selected = null } = change;
+    if (marks?.length !== 0 || action === "finish") {
+      const [{ uid }] = this.ledger.add([{ ...spanOf(clip), action, marks, note, seen: content.seen }]);
+      this.before.set(uid, { events: content.events, state: clip.state });
+      if (this.before.size > 50) this.before.delete(this.before.keys().next().value);
+      this.loader.catchUp(content, clip);
+      this.refresh();
+    }
     this.press = null;
-    content.events = change.events;
-    clip.finished ||= change.action === "finish";
-    this.selected = change.selected;
-    if (["draw", "relabel"].includes(change.action)) this.brush = change.selected.name;
-    this.update();
-    this.reconcile();
+    if (selected) this.brush = selected.name;
+    this.take(content.events, selected);
   }
 
-  send({ timeline, onset, offset }, edit) {
-    this.lastEdit = this.outbox.add({ timeline, onset, offset, ...edit });
-    return this.lastEdit;
+  /** Change the selected event, if it has times to change. */
+  reshape(change) {
+    if (this.selected && !this.selected.is_tag) this.commit(change(this.selected));
   }
 
-  /** Take the server's word for what an edit came to: it joins and trims events that overlap. */
-  async reconcile() {
-    const { clip, content, lastEdit } = this;
-    const labels = await this.loader.labels(clip).catch(() => null);
-    if (!labels || lastEdit !== this.lastEdit || this.press) return;
-    Object.assign(content, labels);
-    if (content !== this.content) return;
-    const { name, onset, offset } = this.selected ?? {};
-    const same = (event) => event.name === name && event.onset < offset && event.offset > onset;
-    this.show(content, content.events.find(same) ?? null);
-    this.update();
+  /** The part of the selected event that a verdict speaks of. */
+  get judged() {
+    return editing.within(this.selected, this.selected.is_tag ? this.clip : this.bounds);
   }
 
-  async undo() {
-    const last = this.history.pop();
-    if (!last) return;
-    const clip = this.clips[last.index];
-    const uid = this.send(clip, { action: "undo", undoes: last.uid });
-    clip.finished = last.finished;
-    const content = await this.loader.load(this.clips, last.index).catch(() => ({}));
-    content.events = last.events;
-    if (uid !== this.lastEdit) return;
-    await this.open(last.index);
-    if (this.content) this.reconcile();
-  }
-
-  addClass(typed, asBrush = true) {
-    if (!typed) return;
-    const name = this.classes.find((known) => known.toLowerCase() === typed.toLowerCase()) ?? typed;
-    if (!this.classes.includes(name)) {
-      this.classes.push(name);
-      listClasses(this.root, this.classes);
-    }
-    if (asBrush) {
-      this.brush = name;
-      this.update();
-    }
+  judge(verdict) {
+    if (!this.selected || !editing.overlap(this.selected, this.bounds)) return;
+    const { onset } = this.selected;
+    this.commit(verdict(this.judged));
+    this.select(editing.nextUnheard(this.content.events, this.bounds, onset));
   }
 
   select(event) {
     this.selected = event ?? null;
     this.playSelected();
-    this.update();
-  }
-
-  step(by) {
-    const events = this.content?.events ?? [];
-    const at = this.selected ? events.indexOf(this.selected) + by : Math.min(by, 0);
-    this.select(events.at(at % events.length));
-  }
-
-  judge(verdict) {
-    if (!this.selected) return;
-    this.commit(verdict(this.content.events, this.selected));
-    this.playSelected();
-  }
-
-  get isOnActivities() {
-    return isClock(this.clip.timeline);
-  }
-
-  get canFinish() {
-    return this.content && (this.isOnActivities ? this.content.events : this.classes).length > 0;
-  }
-
-  relabel(name) {
-    if (name && this.selected) this.commit(editing.relabel(this.content.events, this.selected, name));
-    else if (this.isOnActivities) this.toggleTag(name);
-  }
-
-  toggleTag(name) {
-    const change = this.isOnActivities ? editing.wholeClip : editing.toggleTag;
-    if (name && this.content) this.commit(change(this.content.events, this.clip, name));
-  }
-
-  finish() {
-    if (!this.canFinish) return;
-    this.commit(editing.finish(this.content.events, this.clip, this.classes));
-    this.next();
-  }
-
-  playFrom(time, until = this.clip.offset) {
-    this.player.play(this.content.sound, time - this.clip.onset, until - this.clip.onset);
   }
 
   playSelected() {
-    if (this.selected) this.playFrom(this.selected.onset, this.selected.offset);
+    if (this.selected) this.playFrom(this.judged.onset, this.judged.offset);
   }
 
-  play() { if (this.content) this.player.toggle(this.content.sound); }
+  stepEvents(by) {
+    const events = this.content?.events.filter((event) => editing.overlap(event, this.bounds)) ?? [];
+    const at = events.includes(this.selected) ? events.indexOf(this.selected) + by : Math.min(by, 0);
+    this.select(events.at(at % events.length));
+  }
+
+  /** A class, by its number, from the search or by a click on its name. */
+  choose(name, asTag = false) {
+    if (!name || !this.content) return;
+    const isNew = !this.classes.includes(name);
+    if (isNew) this.classes = [...this.classes, name];
+    const { content: { events }, clip, isOnActivities } = this;
+    if (this.way === "clips" && !isNew) this.conclude(editing.oneLabel(events, clip, this.classes, name, isOnActivities));
+    else if (asTag) this.commit(isOnActivities ? editing.draw({ ...clip, name }) : editing.toggleTag(events, clip, name));
+    else if (this.selected) this.commit(editing.relabel(this.judged, name));
+    else this.brush = name;
+    this.update();
+  }
+
+  nudge(sign, far) {
+    if (!this.selected || this.selected.is_tag) return this.look((view) => view.pan(sign / 4));
+    const { grip, view } = this;
+    const by = sign * NUDGE * view.length * (far ? 10 : 1);
+    this.reshape((event) => (
+      grip === "whole" ? editing.move(event, by, view.extent) : editing.resize(event, grip, event[grip] + by, view.extent)
+    ));
+  }
+
+  setEdge(edge) {
+    this.grip = edge;
+    this.reshape((event) => editing.resize(event, edge, this.playhead, this.view.extent));
+  }
+
+  /** A last word on the clip, after which the next one plays. */
+  conclude(change) {
+    this.commit(change);
+    this.clip.state = change.action;
+    this.queue.timeVerdict();
+    this.next();
+  }
+
+  get canFinish() {
+    if (!this.content) return false;
+    return this.isOnActivities ? this.content.events.some((x) => editing.overlap(x, this.clip)) : this.classes.length > 0;
+  }
+
+  finish() {
+    if (this.canFinish) this.conclude(editing.finish(this.content.events, this.clip, this.classes));
+  }
+
+  nothing() {
+    if (!this.content) return;
+    if (!this.isOnActivities) return this.canFinish && this.conclude(editing.finish([], this.clip, this.classes));
+    const name = this.classes.find((each) => each.toLowerCase() === ABSENCE) ?? ABSENCE;
+    this.conclude(editing.oneLabel([], this.clip, [name], name, true));
+  }
+
+  saveNote(note) {
+    if (!this.content || note === this.content.note) return;
+    this.content.note = note;
+    this.commit({ action: "note", note, selected: this.selected });
+  }
+
+  /** Go to where a step of the log was made, and show what has come of it. */
+  async visit([edit], restored) {
+    const index = await this.queue.find(edit).catch(() => this.index);
+    if (index !== this.index || !this.content) await this.open(index);
+    if (index !== this.index || !this.content) return;
+    if (restored) this.clip.state = restored.state;
+    this.loader.catchUp(this.content, this.clip);
+    this.take(restored?.events ?? this.content.events);
+    this.refresh();
+  }
+
+  undo() {
+    const step = this.ledger.undo();
+    if (step) this.visit(step, this.before.get(step[0].uid));
+  }
+
+  redo() {
+    const step = this.ledger.redo(this.ledger.polled);
+    if (step) this.visit(step);
+  }
+
+  deselect() {
+    this.selected = null;
+    this.part(".keys").hidden = this.part(".history").hidden = true;
+  }
+
+  drawHere() {
+    if (!this.brush) return this.pick();
+    if (this.content) this.commit(editing.drawAt(this.brush, this.playhead, this.view.extent));
+    this.grip = "offset";
+  }
+
   accept() { this.judge(editing.accept); }
   reject() { this.judge(editing.reject); }
-  earlier() { this.step(-1); }
-  later() { this.step(1); }
-  deselect() { this.select(null); }
-  next() { this.open(this.index + 1, true); }
-  previous() { this.open(this.index - 1, true); }
+  earlier() { this.stepEvents(-1); }
+  later() { this.stepEvents(1); }
+  numbered(index, asTag) { this.choose(this.classes[index], asTag); }
+  pick() { this.picker.open(); }
+  left(_, far) { this.nudge(-1, far); }
+  right(_, far) { this.nudge(1, far); }
+  regrip() { this.grip = GRIPS[(GRIPS.indexOf(this.grip) + 1) % GRIPS.length]; }
+  startHere() { this.setEdge("onset"); }
+  endHere() { this.setEdge("offset"); }
+  split() { this.reshape((event) => editing.split(event, this.playhead, Math.min(0.02, NUDGE * this.view.length))); }
+  merge() { this.reshape((event) => editing.merge(this.content.events, event)); }
+  unsure() { if (this.content) this.conclude({ action: "unsure" }); }
+  writeNote() { this.part(".note").focus(); }
+  showHistory() { this.history.toggle(); }
 }

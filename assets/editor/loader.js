@@ -1,65 +1,67 @@
-// Fetches clips before they are asked for, so that the ear never waits.
+// Fetches clips before they are asked for, so that the ear never waits, and keeps their labels current.
 
-const AHEAD = 2;
-const SHADES = [[12, 10, 35], [70, 20, 105], [165, 45, 100], [240, 120, 35], [252, 245, 175]];
-const SCALE = Array.from({ length: 256 }, (_, grey) => {
-  const at = (grey / 256) * (SHADES.length - 1);
-  const [low, high] = SHADES.slice(Math.floor(at));
-  return low.map((value, channel) => value + (high[channel] - value) * (at % 1));
-});
+import { getJson, spanOf } from "./api.js";
+import { isClock } from "./clock.js";
+import { applied } from "./editing.js";
 
-export async function coloured(blob) {
-  const grey = await createImageBitmap(blob);
-  const canvas = new OffscreenCanvas(grey.width, grey.height);
-  const context = canvas.getContext("2d", { willReadFrequently: true });
-  context.drawImage(grey, 0, 0);
-  const image = context.getImageData(0, 0, grey.width, grey.height);
-  for (let at = 0; at < image.data.length; at += 4) image.data.set(SCALE[image.data[at]], at);
-  context.putImageData(image, 0, 0);
-  return canvas;
-}
+const AHEAD = 3;
+const COLUMNS = 1250;
 
-export async function get(route, query) {
-  const response = await fetch(`/api/${route}?${new URLSearchParams(query)}`).catch(() => {
-    throw new Error("The server cannot be reached. Your corrections are kept in this browser.");
-  });
-  if (!response.ok) throw new Error((await response.json()).error);
-  return response;
-}
+const asEvent = ([name, onset, offset, is_tag, kind, score]) => ({ name, onset, offset, is_tag, kind, score });
 
 export class Loader {
-  constructor({ dataset, layer }, player, outbox) {
-    this.query = layer ? { dataset, layer } : { dataset };
-    this.player = player;
-    this.outbox = outbox;
-    this.cache = new Map();
+  constructor({ dataset, layer, other, found }, { player, tiles, ledger }) {
+    Object.assign(this, { query: { dataset, layer, other }, found, player, tiles, ledger, cache: new Map() });
   }
 
-  get(route, { timeline, onset, offset }) {
-    return get(route, { ...this.query, timeline, onset, offset });
+  /** Of a clip, or of a wider range around it. */
+  async labels(clip, range = clip) {
+    const known = this.ledger.made.length;
+    await this.ledger.outbox.sent; // or the answer would lack the edits that are on their way
+    const labels = await getJson("labels", { ...this.query, ...spanOf(range), clip: clip.onset });
+    if (this.found.length) labels.beside[2] = this.found.filter((row) => row[3] === clip.timeline);
+    return { ...labels, range, known, events: labels.events.map(asEvent), beside: labels.beside.map((rows) => rows.map(asEvent)) };
   }
 
-  async labels(clip) {
-    // The server's answer would lack the edits that are still on their way.
-    await this.outbox.sent;
-    const { labels, ticks } = await (await this.get("labels", clip)).json();
-    return { events: labels, ticks };
+  /** Take in the edits that were made since the labels were asked for. True if there were any. */
+  catchUp(content, { timeline }) {
+    const edits = this.ledger.made.slice(content.known).filter((edit) => edit.timeline === timeline);
+    const undone = new Set(edits.map((edit) => edit.undoes));
+    for (const { uid, marks } of edits) {
+      if (marks && !undone.has(uid)) content.events = applied(content.events, marks, isClock(timeline));
+    }
+    content.known = this.ledger.made.length;
+    return edits.length > 0;
+  }
+
+  picture(clip) {
+    return this.tiles.fetch(clip, COLUMNS);
   }
 
   async fetchClip(clip) {
-    const [labels, sound, picture] = await Promise.all([
+    const [labels, about, tile] = await Promise.all([
       this.labels(clip),
-      this.get("audio", clip).then(async (reply) => this.player.decode(await reply.arrayBuffer())),
-      this.get("spectrogram", clip).then(async (reply) => coloured(await reply.blob())),
+      getJson("about", { ...this.query, ...spanOf(clip) }),
+      this.picture(clip),
+      this.player.sound(clip),
     ]);
-    return { ...labels, sound, picture };
+    const [onset, offset] = about.extent;
+    return { ...labels, tile, nodes: about.nodes, extent: { timeline: clip.timeline, onset, offset } };
   }
 
-  /** The content of one clip of the queue. Its neighbours are fetched too, and the rest dropped. */
+  /** The content of one clip of the queue. Then its neighbours are fetched, and the rest dropped. */
   load(clips, index) {
-    const near = [...clips.slice(index, index + AHEAD + 1), ...clips.slice(0, index).slice(-1)];
-    this.cache = new Map(near.map((clip) => [clip, this.cache.get(clip) ?? this.fetchClip(clip)]));
-    for (const [clip, content] of this.cache) content.catch(() => this.cache.delete(clip));
+    const near = [...clips.slice(index, index + AHEAD + 1), ...clips.slice(Math.max(0, index - 1), index)];
+    let before = Promise.resolve();
+    this.cache = new Map(near.map((clip) => {
+      const content = this.cache.get(clip) ?? before.then(() => this.cache.has(clip) && this.fetchClip(clip));
+      before = content.catch(() => this.cache.delete(clip));
+      return [clip, content];
+    }));
     return this.cache.get(clips[index]);
+  }
+
+  forget(except) {
+    for (const clip of this.cache.keys()) if (clip !== except) this.cache.delete(clip);
   }
 }

@@ -1,16 +1,14 @@
 // Edits wait in the browser's storage until the server has said that it stored them.
 
-const RETRY_MS = 1000;
+const RETRY_MS = 500;
 let latest = 0;
 
 export class Outbox {
-  constructor(store, dataset, onChange) {
+  /** `onAnswer` is given each edit with the server's answer, or with none while that is away. */
+  constructor(store, dataset, onAnswer) {
     this.prefix = `earmark edit ${JSON.stringify(store)} `;
     this.url = `/api/edit?${new URLSearchParams({ dataset })}`;
-    this.onChange = onChange;
-    this.offline = false;
-    this.refusal = "";
-    this.sent = Promise.resolve();
+    Object.assign(this, { onAnswer, offline: false, sent: Promise.resolve() });
     this.flush();
   }
 
@@ -20,33 +18,30 @@ export class Outbox {
   }
 
   add(edit) {
-    const uid = crypto.randomUUID();
     latest = Math.max(Date.now(), latest + 1);
-    localStorage.setItem(`${this.prefix}${latest} ${uid}`, JSON.stringify({ ...edit, uid }));
+    localStorage.setItem(`${this.prefix}${latest} ${edit.uid}`, JSON.stringify(edit));
     this.flush();
-    return uid;
   }
 
   flush() {
     this.sent = this.sent.then(async () => {
       for (let key; (key = this.waiting()[0]); ) {
-        this.offline = !(await this.send(key).catch(() => false));
-        this.onChange();
-        if (this.offline) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        const body = localStorage.getItem(key);
+        if (!body) continue; // another tab has sent it
+        const answer = await this.send(body).catch(() => null);
+        this.offline = !answer;
+        // Sending a refused edit again cannot help, and it must not hold up the rest. It is kept.
+        if (answer?.error) localStorage.setItem(`refused ${key}`, body);
+        if (answer) localStorage.removeItem(key);
+        this.onAnswer(JSON.parse(body), answer);
+        if (!answer) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       }
     });
   }
 
-  async send(key) {
-    const body = localStorage.getItem(key);
+  async send(body) {
     const response = await fetch(this.url, { method: "POST", body });
     const answer = await response.json();
-    if (response.status === 400) {
-      // Sending it again cannot help, and it must not hold up the rest. It is kept all the same.
-      this.refusal = `A correction was not stored: ${answer.error}`;
-      localStorage.setItem(`refused ${key}`, body);
-    } else if (!answer.stored) return false;
-    localStorage.removeItem(key);
-    return true;
+    return answer.stored || (response.status >= 400 && response.status < 500) ? answer : null;
   }
 }

@@ -1,45 +1,58 @@
-// Plays one sound at a time. Times are seconds from the start of the clip.
+// Plays one stretch at a time, of any length, and fetches it a piece ahead.
+
+import { Recent, get, spanOf } from "./api.js";
+
+const PIECE = 20; // seconds of listening
+const context = new AudioContext(); // one for all pages, so that no two sounds play at once
 
 export class Player {
-  constructor(onFrame) {
-    this.context = new AudioContext();
-    this.onFrame = onFrame;
-    this.source = null;
-    this.paused = 0;
+  constructor(onChange, onProblem) {
+    Object.assign(this, { onChange, onProblem, sounds: new Recent(12), playing: null, loops: false });
+    this.source = { speed: 1, raised: true }; // and the dataset, node and channel
   }
 
-  decode(bytes) {
-    return this.context.decodeAudioData(bytes);
+  sound(span) {
+    return this.sounds.ask({ ...this.source, ...spanOf(span) }, async (query) => (
+      context.decodeAudioData(await (await get("audio", query)).arrayBuffer())
+    ));
   }
 
+  /** The time that is being heard, or null. */
   get position() {
-    return this.source ? this.context.currentTime - this.origin : this.paused;
+    const { from, to, began } = this.playing ?? {};
+    if (began === undefined) return from ?? null;
+    const heard = Math.max(0, context.currentTime - began - (context.outputLatency ?? 0));
+    return Math.min(from + heard * this.source.speed, to);
   }
 
-  play(sound, from, to = sound.duration) {
+  /** `clip` is a stretch whose sound is at hand. `then` is called at the end. */
+  async play(span, { clip, then, from = span.onset } = {}) {
     this.stop();
-    this.context.resume();
-    const source = new AudioBufferSourceNode(this.context, { buffer: sound });
-    source.connect(this.context.destination);
-    source.onended = () => this.source === source && this.stop();
-    source.start(0, from, Math.max(0, to - from));
-    this.source = source;
-    this.origin = this.context.currentTime - from;
-    const frame = () => {
-      this.onFrame();
-      if (this.source === source) requestAnimationFrame(frame);
+    const pieceFrom = (onset) => ({ ...span, onset, offset: Math.min(span.offset, onset + PIECE * this.source.speed) });
+    const piece = clip && from >= clip.onset && span.offset <= clip.offset ? clip : pieceFrom(from);
+    const to = Math.min(span.offset, piece.offset);
+    if (to <= from) return then?.();
+    const playing = (this.playing = { from, to, span });
+    const buffer = await this.sound(piece).catch((error) => error);
+    if (playing !== this.playing) return;
+    if (buffer instanceof Error) return this.stop(), this.onProblem(buffer.message);
+    context.resume();
+    playing.node = new AudioBufferSourceNode(context, { buffer });
+    playing.node.connect(context.destination);
+    playing.node.onended = () => {
+      if (playing !== this.playing) return;
+      if (to < span.offset || this.loops) this.play(span, { clip, then, from: to < span.offset ? to : span.onset });
+      else this.stop(), then?.(), this.onChange();
     };
+    playing.node.start(0, (from - piece.onset) / this.source.speed, (to - from) / this.source.speed);
+    playing.began = context.currentTime;
+    if (to < span.offset) this.sound(pieceFrom(to));
+    const frame = () => playing === this.playing && (this.onChange(), requestAnimationFrame(frame));
     frame();
   }
 
-  stop(position = 0) {
-    this.source?.stop();
-    this.source = null;
-    this.paused = position;
-  }
-
-  toggle(sound) {
-    if (this.source) this.stop(this.position);
-    else this.play(sound, this.paused);
+  stop() {
+    this.playing?.node?.stop();
+    this.playing = null;
   }
 }

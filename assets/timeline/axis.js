@@ -2,13 +2,11 @@
 
 import { placeOf, timeOf } from "../editor/clock.js";
 
-const CLIP = 10;
-
 export class Axis {
   constructor(stretches) {
     this.seconds = 0;
     this.stretches = stretches.map(([timeline, onset, offset]) => (
-      { timeline, onset, start: this.seconds, end: (this.seconds += offset - onset) }
+      { timeline, onset, offset, start: this.seconds, end: (this.seconds += offset - onset) }
     ));
   }
 
@@ -26,13 +24,8 @@ export class Axis {
     return [...spans.values()];
   }
 
-  /** The clip that holds a position, with the position at which it starts. */
-  clipAt(position) {
-    const [stretch] = this.within(position, position + 1e-6);
-    if (!stretch) return null;
-    const start = position - ((position - stretch.start) % CLIP);
-    const end = Math.min(Math.round(start) + CLIP, stretch.end);
-    return { ...this.spans(Math.round(start), end)[0], start: Math.round(start), end };
+  at(position) {
+    return this.stretches.find(({ end }) => position < end);
   }
 
   describe(from, to) {

@@ -1,7 +1,8 @@
 // Draws the days, the times, the lanes and, close up, the spectrogram.
 
-import { timeOf } from "../editor/clock.js";
+import { roundStep, timeOf } from "../editor/clock.js";
 import { Drawing } from "../editor/drawing.js";
+import { coloured, lookFor } from "../editor/spectrum.js";
 import { NONE, commonest, disagree, sample } from "./lanes.js";
 
 const GUTTER = 96;
@@ -17,10 +18,9 @@ const ROWS = {
 };
 const HEIGHT = 316;
 const BAR = 12; // of confidence, under a model's labels
-const STEPS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 10800, 21600, 43200, 86400];
 const LABEL_WIDTH = 64;
 const WARNING = "#d55e00";
-export const CLOSE_UP = 90; // seconds
+const CLOSE_UP = 300; // seconds
 
 export class Chart extends Drawing {
   x(position) {
@@ -41,7 +41,7 @@ export class Chart extends Drawing {
     if (right > left) this.fill(colour, alpha, left, top, Math.max(1, right - left), height);
   }
 
-  draw({ axis, from, to, lanes, days, colours, selection, playhead, pictures }) {
+  draw({ axis, view: { from, to }, lanes, days, colours, selection, playhead, tiles }) {
     this.begin(HEIGHT);
     Object.assign(this, { from, to, perPixel: (to - from) / (this.width - GUTTER) });
     for (const [top, height, title] of Object.values(ROWS).filter((row) => row[2])) {
@@ -51,13 +51,13 @@ export class Chart extends Drawing {
     this.drawDays(days);
     this.drawTimes(axis.within(from, to));
     for (let x = GUTTER; x < this.width; x++) this.drawColumn(x, lanes, colours);
-    this.drawSound(pictures);
+    this.drawSound(axis.within(from, to), tiles);
     const top = ROWS.truth[0];
     if (selection) {
       this.span(this.ink, 0.22, selection.from, selection.to, top, HEIGHT - top);
       for (const edge of Object.values(selection)) this.line(edge, top, HEIGHT - top);
     }
-    if (playhead !== null) this.line(playhead, ROWS.times[0], HEIGHT);
+    this.line(playhead, ROWS.times[0], HEIGHT);
   }
 
   line(position, top, height, alpha = 1) {
@@ -75,7 +75,7 @@ export class Chart extends Drawing {
 
   drawTimes(stretches) {
     const [top, height] = ROWS.times;
-    const step = STEPS.find((seconds) => seconds / this.perPixel > LABEL_WIDTH) ?? STEPS.at(-1);
+    const step = roundStep(Math.max(1, LABEL_WIDTH * this.perPixel));
     const roomy = stretches.length * 4 < this.width;
     let free = GUTTER;
     for (const { timeline, onset, start, end } of stretches) {
@@ -112,20 +112,20 @@ export class Chart extends Drawing {
     this.fill(WARNING, 1, x, top + height * (1 - share), 1, height * share);
   }
 
-  drawSound(pictures) {
-    const { context } = this;
+  drawSound(stretches, tiles) {
     const [top, height] = ROWS.sound;
-    if (this.to - this.from > CLOSE_UP) {
+    if (this.to - this.from > CLOSE_UP || stretches.length > 8) {
       return this.text("Zoom in to see it.", GUTTER + 8, top + height / 2, "left", 0.6);
     }
-    context.save();
-    context.beginPath();
-    context.rect(GUTTER, top, this.width, height);
-    context.clip();
-    context.globalAlpha = 1;
-    for (const { start, end, picture } of pictures) {
-      if (picture) context.drawImage(picture, this.x(start), top, this.x(end) - this.x(start), height);
-    }
-    context.restore();
+    const shown = stretches.flatMap((stretch) => {
+      const shift = stretch.onset - stretch.start;
+      const [from, to] = [Math.max(this.from, stretch.start) + shift, Math.min(this.to, stretch.end) + shift];
+      return tiles.covering(stretch, { from, to }, (to - from) / this.perPixel).map((tile) => ({ tile, shift }));
+    });
+    // One look for all, so that the tiles fit together.
+    const [look] = shown.map(({ tile }) => lookFor(tile)).sort((a, b) => b.ceiling - a.ceiling);
+    this.beyond(GUTTER, () => shown.forEach(({ tile, shift }) => (
+      this.picture(coloured(tile, look, height), this.x(tile.onset - shift), this.x(tile.offset - shift), top, height)
+    )));
   }
 }

@@ -1,7 +1,7 @@
 """The one place that reads audio files. It never writes to them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -84,12 +84,21 @@ def stream(path: Path, rate: int, mono: bool = True) -> Iterator[np.ndarray]:
         yield from blocks_of(file, rate, BLOCK_SAMPLES // (1 if mono else file.channels), mono)
 
 
-def excerpt(
-    path: Path, onset: float, offset: float, rate: int, channel: int | None = None
-) -> np.ndarray:
-    """One channel, or the mean of all. The last stands in for any that the file lacks."""
+def excerpts(
+    path: Path, spans: Sequence[tuple[int, int]], rate: int, channel: int | None = None
+) -> Iterator[np.ndarray]:
+    """From one sample to another at `rate`, of one channel or the mean of all. The last channel
+    stands in for any that the file lacks."""
     with opened(path) as file:
-        file.seek(min(round(onset * file.samplerate), file.frames))
-        block = read(file, round((offset - onset) * file.samplerate))
-        samples = block.mean(1) if channel is None else block[:, min(channel, file.channels - 1)]
-        return soxr.resample(samples, file.samplerate, rate)
+        for span in spans:
+            first, end = (round(index * file.samplerate / rate) for index in span)
+            file.seek(min(first, file.frames))
+            block = read(file, end - first)
+            samples = (
+                block.mean(1) if channel is None else block[:, min(channel, file.channels - 1)]
+            )
+            yield (
+                samples
+                if rate == file.samplerate
+                else soxr.resample(samples, file.samplerate, rate)
+            )

@@ -38,7 +38,9 @@ def run_events(run: Run, progress: Progress) -> None:
         # A study's cells are there to be compared, so they spend no time on labelling.
         if not run.is_cell and not is_settled(targets.get(each.path, []), detector.classes)
     }
-    run.write_labels("pseudo_labels", label(detector, untimed, progress))
+    labels, curves = label(detector, untimed, progress)
+    run.write_labels("pseudo_labels", labels)
+    write_arrays(run, "curves", curves)
     report, truth = score(run, detector, validation, progress)
     progress("Mapping the domain gap", 0, 1)
     given = [*truth, *(x for labels in targets.values() for x in labels if x.kind != "predictions")]

@@ -17,10 +17,10 @@ from core.recipes.config import (
     tagger_config,
 )
 from core.workspace.activities import has_activities
-from core.workspace.corrections import edit_count
 from core.workspace.datasets import Dataset
 from core.workspace.history import done_runs, new_run
-from core.workspace.layers import prediction_layers, stacked_labels
+from core.workspace.layers import IMPORTED, prediction_layers, stacked_labels
+from core.workspace.log import edit_count
 from core.workspace.runs import FORMAT, Run, Status
 
 # What a tagger takes over from the run that it is launched for.
@@ -57,7 +57,7 @@ def gather(dataset: Dataset, pseudo_labels: str = "none") -> Material:
     teacher = None if pseudo_labels in (*TAGGERS, "none") else pseudo_labels
     # This line is what keeps evaluation data, and corrections of it, out of training.
     targets = [x for x in stacked_labels(dataset, teacher) if split[x.timeline] == "train"]
-    imported = stacked_labels(dataset, corrected=False)
+    imported = stacked_labels(dataset, kinds=IMPORTED)
     classes, notes = learnable_classes(dataset, targets)
     manifest |= {"classes": typical_lengths(targets, classes), "teacher": teacher, "notes": notes}
     return Material(

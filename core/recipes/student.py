@@ -98,16 +98,20 @@ def keep_best(
     truth = [label for recording in held_out for label in targets[recording.path]]
 
     def judge(model: Detector) -> float:
-        return event_report(truth, label(model, held_out))["metrics"]["event_f1"]
+        return event_report(truth, label(model, held_out)[0])["metrics"]["event_f1"]
 
     every = max(10, (config.steps - config.stage_one_steps) // SELECTIONS)
     return KeepBest(student, judge, range(config.steps, config.stage_one_steps, -every))
 
 
-def label(detector: Detector, features: Features, progress: Progress = silent) -> list[Label]:
-    labels = []
+def label(
+    detector: Detector, features: Features, progress: Progress = silent
+) -> tuple[list[Label], dict[str, np.ndarray]]:
+    """Pseudo-labels, and for Review the frame scores that they come from."""
+    labels, curves = [], {}
     scores = detector.scores(list(features.values()))
     for index, (recording, (frames, _)) in enumerate(zip(features, scores, strict=True)):
         progress("Labelling", index, len(features))
         labels += detector.decoder.labels(recording.path, frames, recording.seconds)
-    return labels
+        curves[recording.path] = frames.astype(np.float16)
+    return labels, curves

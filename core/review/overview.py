@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from core.workspace.activities import has_activities
-from core.workspace.corrections import edit_count
 from core.workspace.datasets import Dataset
 from core.workspace.history import dataset_runs, done_runs
+from core.workspace.log import edit_count
 from core.workspace.runs import Run
 
 

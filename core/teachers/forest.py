@@ -92,3 +92,15 @@ def median_of_three(found: np.ndarray, follows: np.ndarray) -> np.ndarray:
     result = found.copy()
     result[1:-1] = np.where(outvoted, before, own)
     return result
+
+
+def agreement(found: np.ndarray, follows: np.ndarray, reach: int) -> np.ndarray:
+    """The share of the labelled clips within reach of each, itself too, that have its label."""
+    stretches, places = (~follows).cumsum(), np.arange(len(found))
+    same, known = np.zeros(len(found)), np.zeros(len(found))
+    for shift in range(-reach, reach + 1):
+        other = (places + shift).clip(0, len(found) - 1)
+        near = (other == places + shift) & (stretches[other] == stretches) & (found[other] != NONE)
+        known += near
+        same += near & (found[other] == found)
+    return same / np.maximum(known, 1)

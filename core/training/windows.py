@@ -81,15 +81,15 @@ def chosen(frames: np.ndarray, microphone: int, spectrum: ArraySpectrum, parts: 
     return frames[:, first : first + parts]
 
 
-def balanced(tags: np.ndarray, share: float, least: int) -> np.ndarray:
-    """How often to repeat each clip of (clips, classes), so that every class has `share` as many as
-    the commonest, and `least` in any case."""
-    counts = tags.sum(axis=0)
-    repeats = np.ceil(max(share * counts.max(), least) / np.maximum(counts, 1))
+def balanced(tags: np.ndarray, weights: np.ndarray, share: float, least: int) -> np.ndarray:
+    """How often to draw each clip of (clips, classes): by its weight, and so much more that every
+    class has `share` as many as the commonest, and `least` in any case."""
+    counts = np.array([weights[column].sum() for column in tags.T])
+    repeats = max(share * counts.max(), least) / np.maximum(counts, 1e-9)
     result = np.ones(len(tags))
     for column, times in zip(tags.T, repeats, strict=True):
         result[column] = np.maximum(result[column], times)
-    return result
+    return weights * result
 
 
 def frame_order(

@@ -8,16 +8,18 @@ import streamlit as st
 from core.audio.clips import Clip
 from core.colours import PALETTE
 from core.labels.table import Label
+from core.review.queues import Choice
 from core.web.paths import ASSETS
-from core.web.routes import ASSETS_URL
-from core.workspace.corrections import finished_clips
+from core.web.routes import ASSETS_URL, default_author
 from core.workspace.datasets import Dataset
+from core.workspace.log import clip_states, latest_number
 
 
 def component(name: str, dataset: Dataset, data: dict[str, Any], **callbacks: Any) -> Any:
-    """Mount assets/NAME/NAME.js, with its page and the style that all components share."""
-    files = f"{name}/{name}.html", "editor/editor.css", "editor/mount.js"
-    html, css, js = ((ASSETS / file).read_text(encoding="utf-8") for file in files)
+    """Mount assets/NAME/NAME.js, with its page and what all components share."""
+    files = f"{name}/{name}.html", "editor/common.html", "editor/editor.css", "editor/mount.js"
+    own, shared, css, js = ((ASSETS / file).read_text(encoding="utf-8") for file in files)
+    html = own.replace("<!-- common -->", shared)
     common = {
         "module": f"{ASSETS_URL}/{name}/{name}.js",
         # Names the dataset in the browser's storage, where two workspaces may meet.
@@ -25,20 +27,37 @@ def component(name: str, dataset: Dataset, data: dict[str, Any], **callbacks: An
         "dataset": dataset.name,
         "classes": dataset.classes(),
         "palette": PALETTE,
+        "author": default_author(),
     }
     mount = st.components.v2.component(name, html=html, css=css, js=js)
     return mount(key=name, data=common | data, **callbacks)
 
 
 def editor(
-    dataset: Dataset, queue: str, clips: Sequence[Clip], layer: str | None, found: Sequence[Label]
+    dataset: Dataset,
+    queue: Sequence,
+    clips: Sequence[Clip],
+    choice: Choice,
+    way: str,
+    found: tuple[str, Sequence[Label]],
 ) -> None:
-    """`found` are events to show for comparison, which cannot be edited."""
-    timelines, finished = {clip.timeline for clip in clips}, finished_clips(dataset)
+    """`queue` names the choices that gave these clips. `found` is a run's name and its events, to
+    show in place of the compared run's."""
+    timelines, states = {clip.timeline for clip in clips}, clip_states(dataset)
+    events = [(x.name, x.onset, x.offset, x.timeline) for x in found[1] if x.timeline in timelines]
     data = {
         "queue": queue,
-        "layer": layer,
-        "found": [event[:4] for event in found if event.timeline in timelines],
-        "clips": [[*clip, clip[:2] in finished] for clip in clips],
+        "way": way,
+        "layer": choice.layer,
+        "other": found[0] if events else choice.other,
+        "brush": choice.name,
+        "found": events,
+        "seen": latest_number(dataset),
+        "clips": [[*clip, states.get(clip[:2])] for clip in clips],
     }
     component("editor", dataset, data)
+
+
+def grid(dataset: Dataset, queue: Sequence, candidates: Sequence[Label]) -> None:
+    rows = [(*x[:4], x.is_tag, x.score) for x in candidates]
+    component("grid", dataset, {"queue": queue, "candidates": rows, "seen": latest_number(dataset)})

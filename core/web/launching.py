@@ -14,9 +14,9 @@ from core.recipes.prepare import usual_steps
 from core.recipes.study.grid import STRATEGIES
 from core.recipes.terms import METHOD_MEANINGS, TAGGER_TITLES, strategy_title
 from core.web.widgets import choice, sentences
-from core.workspace.corrections import edit_count
 from core.workspace.datasets import Dataset
 from core.workspace.layers import prediction_layers
+from core.workspace.log import edit_count
 
 ALL_STRATEGIES = [*STRATEGIES, "ict+sct", "ict-cross"]
 MODELS = ["crnn", "fp-crnn"]

@@ -33,7 +33,6 @@ def open_in_review(
 ) -> None:
     on_clock = is_clock(clips[0].timeline)
     st.session_state["selected clips"] = (dataset.id, on_clock), list(dict.fromkeys(clips)), found
-    st.session_state[f"queue {dataset.id} {on_clock}"] = "Selected"
     go_to_review(dataset, on_clock)
 
 
@@ -55,7 +54,7 @@ def listen(
 
     `found` is a run's name and its events, for Review to show beside the labels.
     """
-    from core.review.media import clip_samples, sound
+    from core.review.media import sound, source_of
 
     pages = math.ceil(len(sounds) / AT_ONCE)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -77,5 +76,5 @@ def listen(
             onset = max(0, stretch.onset - margin)
             offset = min(stretch.offset + margin, onset + CLIP_SECONDS + 1)
             st.caption(plain(" · ".join(filter(None, [*where_and_when(stretch), remark]))))
-            samples = clip_samples(dataset, Clip(stretch.timeline, onset, offset))
-            st.audio(sound(*samples), autoplay=index == 0)
+            span = Clip(stretch.timeline, onset, offset)
+            st.audio(sound(source_of(dataset, span), span), autoplay=index == 0)

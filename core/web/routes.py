@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import TYPE_CHECKING
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
@@ -12,16 +12,21 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from core import __version__
-from core.audio.clips import CLIP_SECONDS, SHORTEST_SECONDS, Clip
+from core.audio.clips import Clip
 from core.errors import EarmarkError, in_words
 from core.web.paths import ASSETS
 from core.workspace.corrections import Edit, append_edit, extent
 from core.workspace.datasets import Dataset, open_dataset
+from core.workspace.log import entries
 from core.workspace.store import Workspace
+
+if TYPE_CHECKING:
+    from core.review.media import Source
 
 # With the version in it, so that no browser keeps an older editor after an upgrade.
 ASSETS_URL = f"/ui/{__version__}"
 LARGEST_BODY = 1 << 20
+WIDEST_PICTURE = 4096
 
 Handler = Callable[[Dataset, QueryParams, bytes], Response]
 
@@ -47,54 +52,77 @@ def endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
     return respond
 
 
-def requested_clip(dataset: Dataset, query: QueryParams) -> Clip:
+def requested_span(dataset: Dataset, query: QueryParams) -> Clip:
     """Only a recording or a clock of the dataset can be named."""
-    clip = Clip(query["timeline"], float(query["onset"]), float(query["offset"]))
-    start, end = extent(dataset, clip.timeline)
-    if (
-        not start
-        <= clip.onset
-        < clip.offset
-        <= min(end, clip.onset + CLIP_SECONDS + SHORTEST_SECONDS)
-    ):
-        raise EarmarkError(f"{clip.onset} to {clip.offset} s is not a clip of {clip.timeline}.")
-    return clip
+    span = Clip(query["timeline"], float(query["onset"]), float(query["offset"]))
+    start, end = extent(dataset, span.timeline)
+    if not start <= span.onset < span.offset <= end + 0.001:
+        raise EarmarkError(f"{span.onset} to {span.offset} s is not within {span.timeline}.")
+    return span
 
 
-def requested_samples(dataset: Dataset, query: QueryParams) -> tuple[Any, int]:
-    from core.review.media import clip_samples
+def requested_source(dataset: Dataset, query: QueryParams) -> tuple["Source", Clip]:
+    from core.review.media import source_of
 
+    span = requested_span(dataset, query)
     channel = int(query["channel"]) if query.get("channel", "").isdecimal() else None
-    return clip_samples(dataset, requested_clip(dataset, query), query.get("node") or None, channel)
+    return source_of(dataset, span, query.get("node") or None, channel), span
 
 
 def labels(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
-    from core.review.clips import clip_labels
-    from core.review.media import frequency_ticks
+    from core.review.clips import clip_content
 
-    clip = requested_clip(dataset, query)
-    found = [label._asdict() for label in clip_labels(dataset, clip, query.get("layer"))]
-    return JSONResponse({"labels": found, "ticks": frequency_ticks(dataset, clip)})
+    span = requested_span(dataset, query)
+    start = float(query.get("clip", span.onset))
+    return JSONResponse(
+        clip_content(dataset, span, start, query.get("layer") or None, query.get("other") or None)
+    )
+
+
+def about(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
+    from core.review.clips import surroundings
+
+    return JSONResponse(surroundings(dataset, requested_span(dataset, query)))
+
+
+def clip(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
+    from core.review.clips import clip_holding
+
+    return JSONResponse(clip_holding(dataset, query["timeline"], float(query["onset"])))
 
 
 def audio(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
     from core.review.media import sound
 
-    return Response(sound(*requested_samples(dataset, query)), media_type="audio/wav")
+    speed, raised = float(query.get("speed", 1)), query.get("raised") != "false"
+    return Response(sound(*requested_source(dataset, query), speed, raised), media_type="audio/wav")
 
 
-def spectrogram(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
-    from core.review.media import picture
+def picture(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
+    from core.review.pictures import picture
 
-    return Response(picture(*requested_samples(dataset, query)), media_type="image/png")
+    source, span = requested_source(dataset, query)
+    content = picture(source, span, min(max(1, int(query["width"])), WIDEST_PICTURE))
+    return Response(
+        content, headers={"X-Rate": str(source.rate)}, media_type="application/octet-stream"
+    )
+
+
+def history(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
+    after, before = int(query.get("after", 0)), int(query.get("before", 2**62))
+    span = requested_span(dataset, query) if "timeline" in query else None
+    return JSONResponse(entries(dataset, after, before, span))
+
+
+def default_author() -> str:
+    return os.environ.get("USER") or os.environ.get("USERNAME") or "someone"
 
 
 def edit(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
     from pydantic import TypeAdapter
 
-    author = os.environ.get("USER") or os.environ.get("USERNAME", "")
-    append_edit(dataset, TypeAdapter(Edit).validate_json(body), author)
-    return JSONResponse({"stored": True})
+    receipt = append_edit(dataset, TypeAdapter(Edit).validate_json(body), default_author())
+    return JSONResponse({"stored": True, **receipt._asdict()})
 
 
 def unknown(request: Request) -> Response:
@@ -103,9 +131,10 @@ def unknown(request: Request) -> Response:
 
 def routes() -> list[BaseRoute]:
     return [
-        Route("/api/labels", endpoint(labels)),
-        Route("/api/audio", endpoint(audio)),
-        Route("/api/spectrogram", endpoint(spectrogram)),
+        *(
+            Route(f"/api/{x.__name__}", endpoint(x))
+            for x in (labels, about, clip, audio, picture, history)
+        ),
         Route("/api/edit", endpoint(edit), methods=["POST"]),
         Route("/api/{rest:path}", unknown),  # Streamlit would answer with its page
         Mount(ASSETS_URL, StaticFiles(directory=ASSETS)),

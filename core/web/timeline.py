@@ -1,7 +1,8 @@
 """Mounts the Timeline, and sums up its lanes."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,10 @@ from core.review.lanes import Day, Lane, days_along, lane, seconds_spent
 from core.web.editor import component
 from core.web.figures import as_text, new_figure, show, ticks
 from core.web.listening import open_in_review
-from core.web.widgets import choice
-from core.workspace.activities import IMPORTED, activities, clocked, is_on_wall
+from core.web.widgets import choice, remembered
+from core.workspace.activities import activities, clocked, is_on_wall
 from core.workspace.datasets import Dataset
-from core.workspace.layers import stored_layers
+from core.workspace.layers import IMPORTED, stored_layers
 from core.workspace.runs import Run
 
 
@@ -25,13 +26,6 @@ class Audio(NamedTuple):
     coverage: Coverage
     channels: dict[str, int]  # of each node
     days: list[Day]
-
-
-def remembered(name: str, key: object, make: Any) -> Any:
-    """Each correction runs the page again, and a week's lanes take a second to lay out."""
-    if st.session_state.get(f"timeline {name}", (None,))[0] != key:
-        st.session_state[f"timeline {name}"] = key, make()
-    return st.session_state[f"timeline {name}"][1]
 
 
 def audio_of(dataset: Dataset) -> Audio:
@@ -58,12 +52,13 @@ def lanes_of(
 
     lanes = {"truth": remembered("truth", state, lambda: given(*IMPORTED))}
     for role, run in models.items():
-        lanes[role] = remembered(role, (state, run), lambda run=run: model(run))
+        lanes[role] = remembered(role, (state, run), partial(model, run))
     return lanes | {"corrections": given("corrections")}
 
 
-def timeline(dataset: Dataset, audio: Audio, lanes: Mapping[str, Lane]) -> None:
+def timeline(dataset: Dataset, audio: Audio, lanes: Mapping[str, Lane], seen: int) -> None:
     data = {
+        "seen": seen,
         "stretches": audio.coverage.stretches,
         "nodes": audio.channels,
         "days": audio.days,

@@ -59,6 +59,13 @@ def progress_bar() -> Iterator[Progress]:
         place.empty()
 
 
+def remembered(name: str, state: object, make: Callable[[], T]) -> T:
+    """What was made for this state, so that running a page again costs little."""
+    if st.session_state.get(f"remembered {name}", (None,))[0] != state:
+        st.session_state[f"remembered {name}"] = state, make()
+    return st.session_state[f"remembered {name}"][1]
+
+
 def empty_state(message: str, target: str, action: str) -> NoReturn:
     st.info(message)
     st.page_link(page(target), label=action, icon=":material/arrow_forward:")

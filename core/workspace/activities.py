@@ -1,7 +1,7 @@
 """The activities on a dataset's clocks, by where they come from."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from core.audio.clips import Clip
 from core.audio.coverage import Coverage
@@ -9,9 +9,15 @@ from core.audio.recording import Recording
 from core.labels.activities import WALL, is_clock, stack_activities
 from core.labels.table import Label, crop
 from core.workspace.datasets import Dataset
-from core.workspace.layers import Layer, is_on_clocks, layer_labels, ranked_layers, stored_layers
-
-IMPORTED = ("truth", "partial")
+from core.workspace.layers import (
+    ALL_KINDS,
+    IMPORTED,
+    Layer,
+    is_on_clocks,
+    layer_labels,
+    ranked_layers,
+    stored_layers,
+)
 
 
 def has_activities(dataset: Dataset) -> bool:
@@ -36,14 +42,14 @@ def coverage_of(dataset: Dataset) -> Coverage:
 def activities(
     dataset: Dataset,
     predictions: str | None = None,
-    kinds: tuple[str, ...] = ("corrections", *IMPORTED, "predictions"),
+    kinds: Container[str] = ALL_KINDS,
     clip: Clip | None = None,
 ) -> list[Label]:
     """Corrections, over imported labels, over one layer of predictions; or some of these kinds.
 
     Where no diary was imported, the labels that were imported by file stand in for one.
     """
-    layers = ranked_layers(dataset, predictions, corrected=True)
+    layers = ranked_layers(dataset, predictions, ALL_KINDS)
     has_diary = any(is_on_clocks(dataset, layer) for layer in layers if layer.kind in IMPORTED)
     parts: list[list[Label]] = []
     for layer in (layer for layer in layers if layer.kind in kinds):

@@ -2,7 +2,7 @@
 
 import math
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -15,6 +15,8 @@ from core.workspace.datasets import Dataset
 from core.workspace.history import done_runs
 
 Span = tuple[Seconds, Seconds]
+IMPORTED = ("truth", "partial")
+ALL_KINDS = ("corrections", *IMPORTED, "predictions")
 
 
 class Layer(NamedTuple):
@@ -126,8 +128,25 @@ def layer_labels(
     ]
 
 
-def ranked_layers(dataset: Dataset, predictions: str | None, corrected: bool) -> list[Layer]:
-    """Corrections, over imported labels (the newest on top), over one layer of predictions."""
+def whole_layer(dataset: Dataset, name: str | None, corrected_only: bool = False) -> list[Label]:
+    """A model's events and tags: everywhere, or on the timelines that have corrections."""
+    corrected = "AND timeline IN (SELECT timeline FROM edits WHERE dataset = ?1)" * corrected_only
+    rows = dataset.workspace.query(
+        f"""SELECT timeline, onset, "offset", classes.name, is_tag, score
+        FROM labels JOIN classes ON classes.id = class WHERE present {corrected}
+        AND layer = (SELECT id FROM layers WHERE dataset = ?1 AND name = ?2)""",
+        dataset.id,
+        name,
+    )
+    return [
+        Label(timeline, onset, offset, name, True, bool(is_tag), score, "predictions")
+        for timeline, onset, offset, name, is_tag, score in rows
+    ]
+
+
+def ranked_layers(dataset: Dataset, predictions: str | None, kinds: Container[str]) -> list[Layer]:
+    """Corrections, over imported labels (the newest on top), over one layer of predictions; or some
+    of these kinds."""
     layers = stored_layers(dataset)
     if predictions and all(layer.name != predictions for layer in layers):
         layers = all_layers(dataset)
@@ -137,8 +156,9 @@ def ranked_layers(dataset: Dataset, predictions: str | None, corrected: bool) ->
         raise EarmarkError(
             f"Dataset {dataset.name} has no pseudo-labels named {predictions}; it has {names}."
         )
-    ranked = [layer for layer in layers if layer.kind == "corrections" and corrected]
-    return ranked + [layer for layer in layers if layer.kind in ("truth", "partial")] + lowest
+    ranked = [layer for layer in layers if layer.kind == "corrections"]
+    ranked += [layer for layer in layers if layer.kind in IMPORTED] + lowest
+    return [layer for layer in ranked if layer.kind in kinds]
 
 
 def stacked_labels(
@@ -146,12 +166,12 @@ def stacked_labels(
     predictions: str | None = None,
     timeline: str | None = None,
     during: Span = (0, math.inf),
-    corrected: bool = True,
+    kinds: Container[str] = ALL_KINDS,
 ) -> list[Label]:
     """The sounds on the recordings' own timelines."""
     return stack(
         [label for label in part if not is_clock(label.timeline)]
-        for layer in ranked_layers(dataset, predictions, corrected)
+        for layer in ranked_layers(dataset, predictions, kinds)
         for part in layer_labels(dataset, layer, timeline, during)
     )
 

@@ -95,6 +95,15 @@ STEPS = [
     CREATE INDEX recordings_by_session ON recordings (dataset, session, start);
     ALTER TABLE datasets ADD calendar TEXT NOT NULL DEFAULT '{}';
     """,
+    """
+    ALTER TABLE edits ADD restores TEXT REFERENCES edits (uid);
+    ALTER TABLE edits ADD note TEXT;
+    ALTER TABLE edits ADD tab TEXT NOT NULL DEFAULT '';
+    CREATE INDEX edits_by_clip ON edits (dataset, timeline, onset);
+    CREATE INDEX labels_by_edit ON labels (edit) WHERE edit IS NOT NULL;
+    DROP INDEX labels_by_timeline;
+    CREATE INDEX labels_by_time ON labels (layer, timeline, "offset", onset);
+    """,
 ]
 
 

@@ -64,6 +64,7 @@ class ActivityConfig(FbcrnnConfig):
     role: Annotated[Literal["student", "oracle"], AnyCase]
     rounds: int = Field(ge=1, le=20)
     absence: str
+    agreement: Weight
 
     pseudo_labels: Annotated[str, BeforeValidator(tagger_name)]
     forest: str

@@ -15,8 +15,9 @@ from core.labels.table import Label
 from core.progress import counted
 from core.recipes.activity.config import ActivityConfig
 from core.recipes.prepare import Material, manifest_for
-from core.workspace.activities import IMPORTED, activities, clocked
+from core.workspace.activities import activities, clocked
 from core.workspace.datasets import Dataset, open_dataset
+from core.workspace.layers import IMPORTED
 
 SINS_FOREST = ["Node1", "Node7"]
 FEWEST_TO_PART = 4  # with fewer nodes, the student needs them all

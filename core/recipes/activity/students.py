@@ -20,10 +20,12 @@ from core.recipes.activity.teaching import ALL
 from core.recipes.activity.training import Batches, train
 from core.recipes.caching import fill_cache, load_features
 from core.recipes.outputs import WEIGHTS, check_finished, read_arrays, write_arrays
-from core.teachers.forest import Guesses, median_of_three
+from core.teachers.forest import Guesses, agreement, median_of_three
 from core.training.device import choose_device, use_threads
 from core.training.windows import Microphones, balanced
 from core.workspace.runs import LOSSES, TRAINING, Run
+
+NEIGHBOURS = 4  # clips on either side
 
 
 def place_of(run: Run, fold: int, round: int) -> Run:
@@ -60,14 +62,21 @@ def run_fold(run: Run, fold: int) -> None:
                 student.load(place_of(run, fold, round - 1)), microphones, home, learnt
             ).found
             labels = median_of_three(found, home.coverage.follows)
-        labels = np.where(corrected != NONE, corrected, labels)
-        student = teach(place, config, home, microphones, np.where(learnt, labels, NONE))
+        labels = np.where(learnt, np.where(corrected != NONE, corrected, labels), NONE)
+        weights = agreement(labels, home.coverage.follows, NEIGHBOURS) ** config.agreement
+        weights[(corrected != NONE) | (config.role == "oracle")] = 1
+        student = teach(place, config, home, microphones, labels, weights)
         write_arrays(place, "guesses", test(student, microphones, home, fold))
         place.write("done", True)
 
 
 def teach(
-    place: Run, config: ActivityConfig, home: Home, microphones: Microphones, labels: np.ndarray
+    place: Run,
+    config: ActivityConfig,
+    home: Home,
+    microphones: Microphones,
+    labels: np.ndarray,
+    weights: np.ndarray,
 ) -> Student:
     torch.manual_seed(config.seed)
     student = Student(config, home)
@@ -76,9 +85,8 @@ def teach(
     if not len(known := np.flatnonzero(labels != NONE)):
         raise EarmarkError("No labelled clip can be read.")
     place.folder.mkdir(parents=True, exist_ok=True)
-    repeats = balanced(
-        np.eye(len(home.classes), dtype=bool)[labels[known]], config.balance, config.least_clips
-    )
+    classes = np.eye(len(home.classes), dtype=bool)[labels[known]]
+    repeats = balanced(classes, weights[known], config.balance, config.least_clips)
     clips = [home.coverage.clips[index] for index in known]
     draw = Batches(student, config, microphones, clips, student.tags(labels[known]), repeats)
     return cast(

@@ -13,7 +13,7 @@ from core.recipes.config import tagger_config
 from core.recipes.prepare import Material, freeze, manifest_for, prepare_tagger
 from core.workspace.datasets import Dataset
 from core.workspace.history import new_run
-from core.workspace.layers import stacked_labels, stored_layers, truth_timelines
+from core.workspace.layers import IMPORTED, stacked_labels, stored_layers, truth_timelines
 from core.workspace.runs import Run
 
 
@@ -36,7 +36,7 @@ def prepare_any_tagger(dataset: Dataset, preset: str, settings: Mapping[str, Any
 def gather_tags(dataset: Dataset) -> Material:
     manifest, notes = manifest_for(dataset), []
     recordings = {each.path: each for each in dataset.recordings() if each.split != "test"}
-    labels, imported = stacked_labels(dataset), stacked_labels(dataset, corrected=False)
+    labels, imported = stacked_labels(dataset), stacked_labels(dataset, kinds=IMPORTED)
     if not labels:
         folders = {path: PurePosixPath(path).parent.name for path in recordings}
         labels = imported = [

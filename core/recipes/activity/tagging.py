@@ -57,7 +57,7 @@ class FbcrnnTagger:
             )
             row[[columns[label.name] for label in heard]] = True
         config, microphones = self.config, self.microphones(features)
-        repeats = balanced(tags, config.balance, config.least_clips)
+        repeats = balanced(tags, np.ones(len(tags)), config.balance, config.least_clips)
         draw = Batches(self.model, config, microphones, list(map(by_itself, clips)), tags, repeats)
         self.model = train(
             run, self.model, config, draw, lambda done: progress(TRAINING, done, config.steps)

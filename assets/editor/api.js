@@ -1,0 +1,32 @@
+// Requests to the server, which is the only one that is ever asked.
+
+export async function get(route, query) {
+  const known = Object.entries(query).filter(([, value]) => value !== null && value !== undefined);
+  const response = await fetch(`/api/${route}?${new URLSearchParams(known)}`).catch(() => {
+    throw new Error("The server cannot be reached. Your corrections are kept in this browser.");
+  });
+  if (!response.ok) throw new Error((await response.json()).error);
+  return response;
+}
+
+export const getJson = async (route, query) => (await get(route, query)).json();
+
+export const spanOf = ({ timeline, onset, offset }) => ({ timeline, onset, offset });
+
+/** The newest answers, by their query. One that failed is asked for again. */
+export class Recent extends Map {
+  constructor(most) {
+    super();
+    this.most = most;
+  }
+
+  ask(query, load) {
+    const key = JSON.stringify(query);
+    const answer = this.get(key) ?? load(query);
+    this.delete(key);
+    this.set(key, answer);
+    answer.catch(() => this.delete(key));
+    if (this.size > this.most) this.delete(this.keys().next().value);
+    return answer;
+  }
+}

@@ -1,0 +1,54 @@
+// What review.py runs in the page.
+
+window.editor = () => [...document.querySelectorAll("*")].map((x) => x.shadowRoot?.querySelector(".editor")).find(Boolean);
+window.press = (key) => document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+window.frame = () => new Promise(requestAnimationFrame);
+const start = AudioBufferSourceNode.prototype.start;
+AudioBufferSourceNode.prototype.start = function (when, from, length) {
+  window.sound = { buffer: this.buffer, from, at: performance.now() };
+  start.call(this, when, from, length);
+};
+
+// From the key until the next clip is playing, and the frame that holds its picture has been drawn.
+window.nextClips = async ([count, every]) => {
+  const [root, waits, first] = [editor(), [], performance.now()];
+  for (let index = 1; index <= count; index++) {
+    await new Promise((go) => setTimeout(go, first + index * every - performance.now()));
+    const start = performance.now();
+    press("Enter");
+    do await frame(); while (root.ariaBusy === "true" || !(window.sound?.at >= start));
+    await new Promise((go) => setTimeout(go));
+    waits.push(performance.now() - start);
+  }
+  return waits;
+};
+
+window.pan = async () => {
+  const [canvas, gaps] = [editor().querySelector("canvas"), []];
+  const { left, top } = canvas.getBoundingClientRect();
+  for (let index = 0, last = await frame(); index < 240; index++) {
+    canvas.dispatchEvent(new WheelEvent("wheel", { deltaX: 25, clientX: left + 400, clientY: top + 100 }));
+    const now = await frame();
+    gaps.push(now - last);
+    last = now;
+  }
+  return gaps;
+};
+
+// Where the brightest column is drawn and the loudest sample is played, in seconds into the clip.
+window.findClick = () => {
+  const peak = (values) => values.reduce((best, value, at) => (value > values[best] ? at : best), 0);
+  const canvas = editor().querySelector("canvas");
+  const row = canvas.getContext("2d").getImageData(150, 100, canvas.width - 150, 1).data;
+  const green = Array.from({ length: row.length / 4 }, (_, x) => (x > 100 ? row[4 * x + 1] : 0));
+  const bright = green.flatMap((value, x) => (value > 0.8 * Math.max(...green) ? [x] : []));
+  const drawn = (10 * (bright[0] + bright.at(-1) + 1)) / 2 / green.length;
+  return [drawn, peak(sound.buffer.getChannelData(0).map(Math.abs)) / sound.buffer.sampleRate - sound.from];
+};
+
+window.drawEvents = async (count) => {
+  for (let index = 0; index < count; index++) {
+    press("a");
+    await new Promise((go) => setTimeout(go));
+  }
+};

@@ -1,0 +1,126 @@
+"""The choices above the editor, and under it what the corrections have shown and taught."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from core.progress import counted
+from core.recipes.terms import SCORES
+from core.review.queues import ANY_SCORE, ORDERS, STATES, Choice
+from core.review.verdicts import verdicts
+from core.web.jobs import run_card
+from core.web.widgets import plain, remembered, sentences
+from core.workspace.datasets import Dataset
+from core.workspace.history import dataset_runs
+from core.workspace.log import edit_count, latest_number
+from core.workspace.runs import Run
+
+REFRESH_SECONDS = 5
+
+
+def narrowing(dataset: Dataset, layers: Sequence[str], of_activities: bool) -> Choice:
+    """Each choice is kept in the address, so that a reload or a link gives the same queue."""
+    layer = st.selectbox(
+        "Pseudo-labels from",
+        layers,
+        placeholder="No run yet",
+        disabled=not layers,
+        key=f"layer {dataset.id} {of_activities}",
+        persist_state="page",
+    )
+    others = [name for name in layers if name != layer]
+    name = st.selectbox(
+        "Class", dataset.classes(), None, placeholder="Any", key="class", bind="query-params"
+    )
+    orders = [
+        order
+        for order in ORDERS
+        if (layer or order in ORDERS[:2]) and (others or order != ORDERS[4])
+    ]
+    order = st.selectbox(
+        "Order", orders, int(of_activities), key=f"order{'s' * of_activities}", bind="query-params"
+    )
+    with st.popover("More", icon=":material/filter_list:"):
+        state = st.selectbox("State", STATES, key="state", bind="query-params")
+        scores = st.slider(
+            "The model's score", *ANY_SCORE, ANY_SCORE, 0.05, key="score", bind="query-params"
+        )
+        other = st.selectbox(
+            "Compare with",
+            others,
+            None,
+            placeholder="No other run",
+            key="other",
+            bind="query-params",
+        )
+    if order == ORDERS[4]:
+        other = other or others[0]
+    return Choice(layer, other, name, tuple(scores), state, order)  # type: ignore[arg-type]
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def verdict_table(dataset: Dataset, layer: str) -> None:
+    st.subheader(f"How often {plain(layer)} was right", anchor=False)
+    state = dataset.id, layer, latest_number(dataset)
+    if not (counts := remembered("verdicts", state, lambda: verdicts(dataset, layer))):
+        st.caption("Accept or reject some of its labels, and the count appears here.")
+        return
+    lines = ["| Class | Right | Wrong | Share right | It missed |", "|---|--:|--:|--:|--:|"]
+    for name in (name for name in dataset.classes() if name in counts):
+        right, wrong, missed = (counts[name][key] for key in ("right", "wrong", "missed"))
+        share = f"{right / (right + wrong):.0%}" if right + wrong else ""
+        lines.append(f"| {plain(name)} | {right} | {wrong} | {share} | {missed} |")
+    st.markdown("\n".join(lines))
+    st.caption("By your verdicts, on the clips that you chose to hear.")
+
+
+def retrain(dataset: Dataset, runs: Sequence[Run], layer: str | None, of_activities: bool) -> None:
+    """Like the newest finished run, so that only the labels differ."""
+    from core.jobs.launching import launch
+
+    config = next((run.read("config") for run in runs if run.is_done), {"preset": "fast"})
+    settings = {key: value for key, value in config.items() if key != "preset"}
+    if not of_activities:
+        settings["pseudo_labels"] = layer or "none"
+    launch("activity" if of_activities else "events", dataset, config["preset"], settings)
+
+
+def retraining(dataset: Dataset, layer: str | None, of_activities: bool) -> None:
+    runs = [
+        x for x in dataset_runs(dataset) if x.recipe == ("activity" if of_activities else "events")
+    ]
+    st.subheader("Close the loop", anchor=False)
+    busy = any(run.status().active for run in runs)
+    if st.button("Retrain with my corrections", type="primary", disabled=busy):
+        with sentences(), st.spinner("Gathering the labels"):
+            if edit_count(dataset):
+                retrain(dataset, runs, layer, of_activities)
+                st.rerun()
+            st.info("There are no corrections yet.")
+    if runs and runs[0].read("manifest")["corrections"]:
+        run_card(runs[0])
+        if runs[0].is_done:
+            beside_the_last(runs[0], [run for run in runs[1:] if run.is_done])
+
+
+def beside_the_last(run: Run, earlier: Sequence[Run]) -> None:
+    own = run.read("results")
+    keys = [
+        key
+        for key in ("event_f1", "segment_f1", "tag_f1", "f1_10s", "f1_1s")
+        if key in own["metrics"]
+    ]
+    alike = [x for x in earlier if x.read("results")["truth"] == own["truth"]]
+    before = alike[0].read("results")["metrics"] if alike else {}
+    for column, key in zip(st.columns(3), keys, strict=False):
+        score, value = SCORES[key], own["metrics"][key]
+        gain = score.text(value - before[key], "+") if key in before else None
+        column.metric(score.title, f"{score.text(value)}%", gain, help=score.meaning)
+        if key in before:
+            column.caption(f"{alike[0].name}: {score.text(before[key])}%")
+    if not keys:
+        st.caption("It has no score, since no labelled audio is set aside for one.")
+    elif not before:
+        st.caption("No earlier run was scored against the same labels.")
+    learnt = counted(run.read("manifest")["corrections"], "correction")
+    st.caption(f"It learnt from {learnt}. Choose it above to review its labels.")

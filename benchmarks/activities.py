@@ -26,6 +26,7 @@ from core.workspace.datasets import open_dataset
 from core.workspace.store import Workspace
 
 WEEK_START, WEEK_MINUTES = datetime(2017, 1, 30, 4, 40), 8933
+BRIEF = "--set=folds=3", "--set=steps=100"
 
 
 def memory_in_use(workspace: Path) -> int:
@@ -105,4 +106,6 @@ if __name__ == "__main__":
         if options.week:
             link_week(options.corpus.resolve(), folder / "week")
             earmark("import", folder / "week", "--name", "week")
-            print(json.dumps(measured("train", "activity", "--data=week") | {"metrics": None}))
+            print(
+                json.dumps(measured("train", "activity", "--data=week", *BRIEF) | {"metrics": None})
+            )

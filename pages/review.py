@@ -7,6 +7,7 @@ from core.web.widgets import choice, empty_state, plain, required_dataset
 from core.workspace.activities import has_activities
 from core.workspace.layers import prediction_layers
 
+KINDS = {True: "Activities", False: "Sounds"}
 WAYS = {"events": "Events", "clips": "One label a clip", "grid": "Grid"}
 
 heading = st.container(horizontal=True, vertical_alignment="center")
@@ -15,12 +16,10 @@ dataset = required_dataset()
 owner, selected, (rival, found) = st.session_state.get("selected clips", (None, [], ("", [])))
 with heading:
     if (activities := has_activities(dataset)) or dataset.shares_clocks():
+        key = f"activities first {dataset.id}"  # which another page may have asked for
+        kinds = [True, False] if st.session_state.get(key, activities) else [False, True]
         activities = choice(
-            "Label",
-            [True, False] if activities else [False, True],
-            lambda on: "Activities" if on else "Sounds",
-            key=f"activities {dataset.id}",
-            label_visibility="collapsed",
+            "Label", kinds, KINDS.__getitem__, persist_state=None, label_visibility="collapsed"
         )
     ways = ["clips", "events", "grid"] if activities else list(WAYS)
     way = choice(
@@ -49,7 +48,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             else next(iter(sources))
         )
         clips, found = sources[source], []
-    chosen = narrowing(dataset, layers, activities)
+    chosen = narrowing(dataset, layers, activities, shuffled=activities and not is_selection)
 
 queue = [source, *chosen]
 if not (clips := narrowed(dataset, clips, chosen, activities)):

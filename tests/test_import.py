@@ -36,7 +36,7 @@ def test_desed_has_its_splits_domains_and_kinds_of_labels(dataset):
         ("validation", "real"): 6,
     }
     sizes = {name: len(clips) for name, clips in queues(dataset).items()}
-    assert sizes == {"Unlabelled": 12, "Tagged": 6, "Synthetic": 12}
+    assert sizes == {"Unlabelled": 12, "Tagged": 6, "Synthetic": 12, "Validation": 6}
     weak = stacked_labels(dataset, timeline="audio/train/weak/weak_02.wav")
     assert {(x.name, x.present, x.is_tag) for x in weak} == {
         ("Low", True, True),

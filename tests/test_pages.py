@@ -22,7 +22,7 @@ def go(page, title):
 
 
 def train(page, role, **settings):
-    page.get_by_text("More choices", exact=True).click()
+    page.get_by_role("tabpanel", name="Detector").get_by_text("More choices").click()
     typed = " ".join(f"{key}={value}" for key, value in (TINY | settings).items())
     page.get_by_label("Settings").fill(typed)
     page.get_by_label("Settings").press("Enter")

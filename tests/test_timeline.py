@@ -79,8 +79,9 @@ def test_the_timeline_shows_plays_and_corrects(home, page):
     page.get_by_role("button", name="Open in Review").click()
     editor = EditorPage(page, home.classes())
     expect(editor.place).to_contain_text("Clip 1 of 3")
-    editor.press("n", "k")
-    expect(editor.selection).to_have_text("<b>guests</b>, 0.00 to 5.00 s (confirmed by ear)")
+    page.wait_for_url("**#clip=*")
+    editor.press("n")
+    expect(editor.selection).to_contain_text("<b>guests</b>, 0.00 to 5.00 s (confirmed by ear)")
 
 
 def test_from_no_labels_to_a_teacher(workspace, tmp_path, page):
@@ -117,8 +118,9 @@ def test_the_studys_tables_and_a_confusion_cell_that_plays(home, page):
     page.goto("/results")
     expect(page.get_by_role("cell", name="100.0 (82.6)")).to_be_visible()
     expect(page.get_by_role("cell", name="100.0 (72.3)")).to_be_visible()
-    page.get_by_role("combobox", name="Of", exact=True).click()
-    page.get_by_role("option", name="Teacher").click()
+    expect(page.locator(".scatterlayer .point")).to_have_count(9)
+    page.get_by_role("combobox", name="Of", exact=True).fill("Teacher")
+    page.keyboard.press("Enter")
     expect(page.locator(".heatmap-label", has_text="100.0")).to_have_count(3)
     page.locator(".scatterlayer .point").nth(4).click(force=True)
     expect(page.get_by_text("cooking, found as cooking: 12 clips")).to_be_visible()

@@ -64,8 +64,8 @@ def test_a_mark_that_makes_no_sense_is_refused(dataset, mark):
 
 def test_a_migration_keeps_the_data_and_a_backup(dataset, workspace):
     append_edit(dataset, DRAW, "me")
-    migrate(workspace.database, [*STEPS, "ALTER TABLE edits ADD COLUMN note TEXT"])
-    assert workspace.query("SELECT action, note FROM edits") == [("draw", None)]
+    migrate(workspace.database, [*STEPS, "ALTER TABLE edits ADD COLUMN remark TEXT"])
+    assert workspace.query("SELECT action, remark FROM edits") == [("draw", None)]
     with closing(sqlite3.connect(workspace.folder / f"earmark.v{len(STEPS)}.backup")) as backup:
         assert backup.execute("SELECT action FROM edits").fetchall() == [("draw",)]
     with pytest.raises(EarmarkError, match="newer Earmark"):

@@ -31,7 +31,7 @@ export class Scene extends Drawing {
     const { content, clip, view, tiles } = editor;
     const height = ROWS.lanes[0] + this.lanes.choose(editor);
     this.begin(height);
-    if (!content) return;
+    if (!content || this.width <= GUTTER) return; // it has no width as the page is left
     this.view = view;
     const shown = tiles.covering(content.extent, view, this.width - GUTTER, [content.tile]);
     this.drawOverview(editor, look);

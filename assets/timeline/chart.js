@@ -43,6 +43,7 @@ export class Chart extends Drawing {
 
   draw({ axis, view: { from, to }, lanes, days, colours, selection, playhead, tiles }) {
     this.begin(HEIGHT);
+    if (this.width <= GUTTER) return; // as the page is left
     Object.assign(this, { from, to, perPixel: (to - from) / (this.width - GUTTER) });
     for (const [top, height, title] of Object.values(ROWS).filter((row) => row[2])) {
       this.text(title, 0, top + height / 2);

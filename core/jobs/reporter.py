@@ -40,9 +40,10 @@ class Reporter:
             return
         since, first = self.stage_start
         left = (now - since) * (total - done) / (done - first) if done > first else None
-        step = done if stage == TRAINING else self.status.step
-        step = sum(cell.status().step for cell in self.run.cells()) or step
-        self.update(stage=stage, fraction=done / total, seconds_left=left, step=step)
+        step, steps = (done, total) if stage == TRAINING else (self.status.step, self.status.steps)
+        if cells := [cell.status() for cell in self.run.cells()]:
+            step, steps = sum(x.step for x in cells), sum(x.steps for x in cells)
+        self.update(stage=stage, fraction=done / total, seconds_left=left, step=step, steps=steps)
 
     def stop_when_cancelled(self) -> None:
         while not self.run.cancel_request.exists():

@@ -38,9 +38,9 @@ def activity_results(dataset: Dataset, run: Run) -> None:
     st.caption(plain(" ".join(run.read("manifest")["notes"])))
     for span, title in SPAN_TITLES.items():
         st.subheader(f"F1 at {title}", anchor=False, help=SCORES[f"f1_{span}"].meaning)
+        st.caption(footnote(rows, dataset.simulated))
         table = f1_table(rows, span)
         st.table(table.assign(Activity=table.Activity.map(plain)), hide_index=True)  # it wraps
-    st.caption(footnote(rows, dataset.simulated))
     with st.container(horizontal=True):
         for label, suffix in {"Tables as CSV": ".csv", "Tables as LaTeX": ".tex"}.items():
             make = partial(as_file, rows, dataset.simulated, suffix)

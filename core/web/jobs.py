@@ -82,6 +82,7 @@ def details(run: Run) -> None:
         st.caption(f"It took {duration(status.seconds)}.{scored * (score is not None)}")
         skipped_table(results["skipped"])
     elif not status.active:
-        st.caption(plain(f"Stopped at step {status.step:,} of {status.steps:,}. {status.error}"))
+        where = f" at step {status.step:,} of {status.steps:,}" * bool(status.step)
+        st.caption(plain(f"Stopped{where}. {status.error}"))
     if notes := run.read("manifest")["notes"]:
         st.caption(plain(" ".join(notes)))

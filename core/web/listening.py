@@ -37,7 +37,7 @@ def open_in_review(
 
 
 def go_to_review(dataset: Dataset, activities: bool) -> None:
-    st.session_state[f"activities {dataset.id}"] = activities
+    st.session_state[f"activities first {dataset.id}"] = activities
     # With the query unchanged: each change is one more stop for the browser's Back.
     st.switch_page(page("review"), query_params=st.query_params.to_dict())
 

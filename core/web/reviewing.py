@@ -18,7 +18,9 @@ from core.workspace.runs import Run
 REFRESH_SECONDS = 5
 
 
-def narrowing(dataset: Dataset, layers: Sequence[str], of_activities: bool) -> Choice:
+def narrowing(
+    dataset: Dataset, layers: Sequence[str], of_activities: bool, shuffled: bool
+) -> Choice:
     """Each choice is kept in the address, so that a reload or a link gives the same queue."""
     layer = st.selectbox(
         "Pseudo-labels from",
@@ -38,7 +40,7 @@ def narrowing(dataset: Dataset, layers: Sequence[str], of_activities: bool) -> C
         if (layer or order in ORDERS[:2]) and (others or order != ORDERS[4])
     ]
     order = st.selectbox(
-        "Order", orders, int(of_activities), key=f"order{'s' * of_activities}", bind="query-params"
+        "Order", orders, int(shuffled), key=f"order{'s' * shuffled}", bind="query-params"
     )
     with st.popover("More", icon=":material/filter_list:"):
         state = st.selectbox("State", STATES, key="state", bind="query-params")

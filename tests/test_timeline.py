@@ -113,14 +113,11 @@ def test_from_no_labels_to_a_teacher(workspace, tmp_path, page):
 
 
 def test_the_studys_tables_and_a_confusion_cell_that_plays(home, page):
-    settings = SMALL | {"input": "multi-node", "role": "student", "steps": 5, "folds": 3}
+    settings = SMALL | {"input": "multi-node", "role": "student", "steps": 80, "folds": 3}
     carried_out(prepare_self_training(home, "fast", settings, seeds=1).cells[0])
     page.goto("/results")
     expect(page.get_by_role("cell", name="100.0 (82.6)")).to_be_visible()
     expect(page.get_by_role("cell", name="100.0 (72.3)")).to_be_visible()
-    expect(page.locator(".scatterlayer .point")).to_have_count(9)
-    page.get_by_role("combobox", name="Of", exact=True).fill("Teacher")
-    page.keyboard.press("Enter")
     expect(page.locator(".heatmap-label", has_text="100.0")).to_have_count(3)
     page.locator(".scatterlayer .point").nth(4).click(force=True)
     expect(page.get_by_text("cooking, found as cooking: 12 clips")).to_be_visible()

@@ -99,7 +99,8 @@ def find_columns(path: Path, lines: Sequence[str]) -> tuple[int, str, list[str]]
                     return start, separator, HEADERLESS[len(cells)]
     raise EarmarkError(
         f"{path} is not a DCASE table: it needs the columns filename, onset, offset and "
-        "event_label, or filename and event_labels, separated by tabs, commas or semicolons."
+        "event_label, or filename and event_labels, separated by tabs, commas or semicolons. "
+        "A diary needs Class, Start time and Stop time."
     )
 
 

@@ -92,7 +92,7 @@ STEPS = [
     ALTER TABLE recordings ADD session TEXT NOT NULL DEFAULT '';
     ALTER TABLE recordings ADD start REAL NOT NULL DEFAULT 0;
     UPDATE recordings SET session = path;
-    CREATE INDEX recordings_by_session ON recordings (dataset, session, start);
+    CREATE INDEX recordings_by_session ON recordings (dataset, session, start, seconds);
     ALTER TABLE datasets ADD calendar TEXT NOT NULL DEFAULT '{}';
     """,
     """

@@ -6,7 +6,7 @@ from starlette.middleware import Middleware
 from core import __version__
 from core.web.guard import Guard
 from core.web.paths import APP_FOLDER, ASSETS
-from core.web.routes import routes
+from core.web.routes import routes, warm_up
 from core.web.widgets import sentences
 
 PAGES = {
@@ -34,6 +34,7 @@ def main() -> None:
     with sentences():
         page.run()
     st.sidebar.caption(f"Earmark {__version__}")
+    warm_up()
 
 
 # A function, not a path: given a path, Streamlit serves deep links from pages/ without main().

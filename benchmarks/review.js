@@ -35,15 +35,19 @@ window.pan = async () => {
   return gaps;
 };
 
-// Where the brightest column is drawn and the loudest sample is played, in seconds into the clip.
-window.findClick = () => {
-  const peak = (values) => values.reduce((best, value, at) => (value > values[best] ? at : best), 0);
+// Where the brightest columns are drawn, in seconds into a view of ten.
+window.drawnClick = () => {
   const canvas = editor().querySelector("canvas");
   const row = canvas.getContext("2d").getImageData(150, 100, canvas.width - 150, 1).data;
   const green = Array.from({ length: row.length / 4 }, (_, x) => (x > 100 ? row[4 * x + 1] : 0));
   const bright = green.flatMap((value, x) => (value > 0.8 * Math.max(...green) ? [x] : []));
-  const drawn = (10 * (bright[0] + bright.at(-1) + 1)) / 2 / green.length;
-  return [drawn, peak(sound.buffer.getChannelData(0).map(Math.abs)) / sound.buffer.sampleRate - sound.from];
+  return (10 * (bright[0] + bright.at(-1) + 1)) / 2 / green.length;
+};
+
+// When the loudest sample is played, in seconds from the start of playing.
+window.playedClick = () => {
+  const samples = sound.buffer.getChannelData(0).map(Math.abs);
+  return samples.reduce((best, value, at) => (value > samples[best] ? at : best), 0) / sound.buffer.sampleRate - sound.from;
 };
 
 window.drawEvents = async (count) => {

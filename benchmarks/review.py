@@ -44,14 +44,14 @@ def write_hours(folder: Path, name: str, hours: int) -> None:
 
 
 def write_mp3(folder: Path) -> None:
-    """Half an hour at a varying bit rate, with a click at 29:00 and another five seconds on."""
+    """Half an hour at a varying bit rate, with a click at 29:00."""
     rng, rate = np.random.default_rng(0), 44_100
     with soundfile.SoundFile(
         folder / "long.mp3", "w", rate, 1, bitrate_mode="VARIABLE", compression_level=0.6
     ) as file:
         for start in range(0, 1800, 10):
             samples = rng.choice([0.0002, 0.002]) * rng.standard_normal(10 * rate)
-            samples[[0, 5 * rate]] = [0.5, 0.9] if start == CLICK_AT else 0
+            samples[0] = 0.9 * (start == CLICK_AT)
             file.write(samples)
     earmark("import", folder / "long.mp3", "--name", "mp3")
 
@@ -153,9 +153,13 @@ def mp3_errors(browser: Browser, server: Server) -> dict[str, float]:
     page, _ = opened(browser, server, "mp3")
     page.get_by_label("Go to clip").fill(str(CLICK_AT // 10))
     page.wait_for_selector(READY)
+    for key in ["ArrowLeft"] * 2 + [","] * 50:  # the view and the playhead, five seconds back
+        page.keyboard.press(key)
+    time.sleep(3)
+    drawn = page.evaluate("drawnClick()")
     page.keyboard.press(" ")
     page.wait_for_function("window.sound")
-    drawn, played = page.evaluate("findClick()")
+    played = page.evaluate("playedClick()")
     page.close()
     return {
         "mp3_drawn_error_ms": round(1000 * abs(drawn - 5), 1),

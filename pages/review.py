@@ -33,7 +33,7 @@ with heading:
     )
 layers, sources = prediction_layers(dataset, activities), queues(dataset, activities)
 if not sources:
-    empty_state("These recordings have no whole second of audio to label.", "data", "Import more")
+    empty_state("There is no real training audio to label activities in.", "data", "Import more")
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     if is_selection := owner == (dataset.id, activities):
@@ -50,7 +50,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         clips, found = sources[source], []
     chosen = narrowing(dataset, layers, activities, shuffled=activities and not is_selection)
 
-queue = [source, *chosen]
+queue = [source, *chosen, clips[0] if is_selection else None]
 if not (clips := narrowed(dataset, clips, chosen, activities)):
     st.info("No clip fits these choices. Widen the class, the score or the state.")
 elif way != "grid":

@@ -172,6 +172,12 @@ def test_a_doubtful_diary_is_refused_with_its_line(tmp_path, row, cause):
         read_diary(tmp_path / "diary.csv")
 
 
+def test_a_slip_in_a_time_is_not_taken_for_a_night(tmp_path):
+    (tmp_path / "diary.csv").write_text("Date,From,To,Activity\n2017-01-31,20:50,20:10,working")
+    with pytest.raises(EarmarkError, match=r"line 2.*before its start"):
+        read_diary(tmp_path / "diary.csv")
+
+
 def test_a_diary_needs_recordings_with_stamps(workspace, corpus, tmp_path):
     (tmp_path / "diary.csv").write_text(CLEAN)
     with pytest.raises(EarmarkError, match="no recording's name says when"):

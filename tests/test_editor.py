@@ -117,7 +117,10 @@ def test_two_tabs_never_overwrite_each_other_unseen(editor, dataset, page):
     editor.press("ArrowUp")
     editor.wait_until_saved()
     other.press("ArrowDown")
-    expect(other.page.locator(".clash")).to_contain_text("is held back")
+    expect(other.page.locator(".clash")).to_contain_text("you rejected Low, 1.00 s to 2.00 s")
+    editor.press("Escape")
+    editor.drawn()
+    expect(page.locator(".clash")).to_be_hidden()  # its own edit stands
     assert stored(other, dataset)[0] == (1, 2, "Low")
     other.button("Keep mine")
     assert stored(other, dataset)[0] == (4, 6, "High")

@@ -24,8 +24,8 @@ def go(page, title):
 def train(page, role, **settings):
     page.get_by_role("tabpanel", name="Detector").get_by_text("More choices").click()
     typed = " ".join(f"{key}={value}" for key, value in (TINY | settings).items())
-    page.get_by_label("Settings").fill(typed)
-    page.get_by_label("Settings").press("Enter")
+    page.get_by_label("Settings", exact=True).fill(typed)
+    page.get_by_label("Settings", exact=True).press("Enter")
     page.get_by_role("button", name=f"Train a {role}").click()
 
 

@@ -97,7 +97,7 @@ def test_the_forest_is_fitted_on_its_own_nodes_and_other_days(
     run = teacher(imported(workspace, home_folder, "party", tmp_path / "party.csv"))
     assert all((3 in forest.classes_) == (3 not in without) for without, forest in fitted)
     assert not any(3 in labels[-CLIPS_A_DAY:] for labels in read_arrays(run, "pseudo").values())
-    assert "both learnt and scored: party" in " ".join(run.read("manifest")["notes"])
+    assert "will score low on party" in " ".join(run.read("manifest")["notes"])
 
 
 def test_nothing_of_a_test_day_reaches_its_forests_or_its_students(

@@ -68,9 +68,10 @@ def test_the_timeline_shows_plays_and_corrects(home, page):
     expect(page.get_by_role("button", name="<b>guests</b>")).to_be_visible()
     expect(page.locator(".legendtext", has_text="<b>guests</b>")).to_be_visible()  # of the hours
     expect(timeline.saving).to_have_text("Saved")
-    edges = [*(second(0, "cooking", x) for x in (10, 15, 20)), second(0, "music", 10)]
+    edges = [second(0, "cooking", x) for x in (10, 15, 20, 30)]
     names = "<b>guests</b>", "absence", "<b>guests</b>"
-    assert corrections(home) == list(zip(edges, edges[1:], names, strict=False))
+    after_the_gap = second(0, "music"), second(0, "music", 10), names[0]
+    assert corrections(home) == [*zip(edges, edges[1:], names, strict=False), after_the_gap]
 
     page.reload()
     timeline = TimelinePage(page, 360)

@@ -87,7 +87,10 @@ export default class Editor extends Workbench {
     const isNew = !this.classes.includes(name);
     if (isNew) this.classes = [...this.classes, name];
     const { content: { events }, clip, isOnActivities } = this;
-    if (this.way === "clips" && !isNew) this.conclude(editing.oneLabel(events, clip, this.classes, name, isOnActivities));
+    const isHeard = (x) => x.kind === "corrections" && !x.is_tag && x.name !== name && editing.overlap(x, clip);
+    if (this.way === "clips" && !isNew && !isOnActivities && events.some(isHeard)) {
+      this.problem = "This clip has events of other classes that were confirmed by ear. Change them under Events.";
+    } else if (this.way === "clips" && !isNew) this.conclude(editing.oneLabel(events, clip, this.classes, name, isOnActivities));
     else if (asTag) this.commit(isOnActivities ? editing.draw({ ...clip, name }) : editing.toggleTag(events, clip, name));
     else if (this.selected) this.commit(editing.relabel(this.judged, name));
     else this.brush = name;

@@ -3,22 +3,9 @@
 import { getJson, spanOf } from "./api.js";
 import { placeOf, timeOf } from "./clock.js";
 import { element } from "./panel.js";
+import { inWords } from "./words.js";
 
 const PAGE = 50;
-const VERBS = {
-  accept: "accepted", reject: "rejected", relabel: "relabelled as", draw: "drew", resize: "resized", move: "moved",
-  split: "split", merge: "merged", finish: "finished the clip, with", unsure: "was unsure", note: "noted",
-};
-
-function inWords({ action, marks, note, refers, timeline }) {
-  if (action === "undo") return `undid ${refers}`;
-  const shown = marks.filter((mark) => mark[3] || action === "reject");
-  const [[name, onset, offset] = []] = shown;
-  const what = action === "finish"
-    ? [...new Set(shown.map((mark) => mark[0]))].join(", ") || "nothing"
-    : name && `${name}, ${timeOf(timeline, onset, 2)} to ${timeOf(timeline, offset, 2)}`;
-  return [VERBS[action], note && `“${note}”`, what, refers && `(${refers} again)`].filter(Boolean).join(" ");
-}
 
 export class History {
   constructor(root, editor) {
@@ -49,12 +36,29 @@ export class History {
     this.rows.replaceChildren(...(rows.length ? rows : ["There are no corrections yet."]));
   }
 
+  /** Returns a warning if later edits still speak of the same labels. */
+  revert(edit) {
+    this.editor.ledger.revert(edit);
+    const meet = ([name, onset, offset]) => edit.marks.some((own) => own[0] === name && own[1] < offset && onset < own[2]);
+    const later = this.edits.filter(({ number, undone, timeline, marks }) => (
+      number > edit.number && !undone && timeline === edit.timeline && marks.some(meet)
+    ));
+    const numbers = later.map(({ number }) => number).join(", ");
+    return numbers && `Number ${edit.number} is reverted, but later edits of the same labels still stand: ${numbers}.`;
+  }
+
   row(edit) {
     const { editor } = this;
-    const button = (title, act) => element("button", { onclick: () => (act(), editor.visit([edit])) }, title);
+    const button = (title, act) => element("button", {
+      onclick: async () => {
+        const problem = act() ?? "";
+        await editor.visit([edit]);
+        editor.update({ problem });
+      },
+    }, title);
     const change = edit.undone
       ? button("Restore", () => editor.ledger.restore(edit))
-      : button("Revert", () => editor.ledger.revert(edit));
+      : button("Revert", () => this.revert(edit));
     const cells = [
       `${edit.number}`,
       new Date(edit.made * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" }),

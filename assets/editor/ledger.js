@@ -12,6 +12,8 @@ export class Ledger {
   constructor({ store, dataset, author, seen }, name, onChange) {
     Object.assign(this, { dataset, polled: seen, onChange, usualAuthor: author, refusal: "", number: 0 });
     this.tab = crypto.randomUUID();
+    this.closedTabs = [];
+    navigator.locks.request(this.tab, () => new Promise((release) => (this.release = release)));
     this.made = []; // since the page was opened
     this.keys = { steps: `earmark steps ${JSON.stringify([store, name])}`, held: `earmark held ${JSON.stringify(store)}` };
     // A reloaded tab has its own steps, and a new one takes those of the last.
@@ -23,14 +25,20 @@ export class Ledger {
 
   close() {
     clearInterval(this.timer);
+    this.release?.();
   }
 
   get author() { return localStorage.getItem(AUTHOR) || this.usualAuthor; }
   set author(name) { localStorage.setItem(AUTHOR, name.trim()); }
 
   /** Edits that the server holds back, since they contradict one that their maker had not seen. */
-  get held() { return JSON.parse(localStorage.getItem(this.keys.held)) ?? []; }
-  set held(edits) { localStorage.setItem(this.keys.held, JSON.stringify(edits)); }
+  get allHeld() { return JSON.parse(localStorage.getItem(this.keys.held)) ?? []; }
+  set allHeld(edits) { localStorage.setItem(this.keys.held, JSON.stringify(edits)); }
+
+  /** Those of this tab, and of tabs that have been closed. */
+  get held() {
+    return this.allHeld.filter(({ tab }) => tab === this.tab || this.closedTabs.includes(tab));
+  }
 
   get saving() {
     const waiting = this.outbox.waiting().length;
@@ -85,8 +93,8 @@ export class Ledger {
     this.number = answer?.number ?? this.number;
     if (answer?.error) this.refusal = `A correction was not stored: ${answer.error}`;
     const isHeld = typeof answer?.held_for === "string";
-    if (isHeld && !this.held.some(({ uid }) => uid === edit.uid)) {
-      this.held = [...this.held, { ...spanOf(edit), uid: edit.uid, rival: answer.held_for }];
+    if (isHeld && !this.allHeld.some(({ uid }) => uid === edit.uid)) {
+      this.allHeld = [...this.allHeld, { ...edit, rival: answer.held_for }];
     }
     this.onChange(isHeld ? [{ ...edit, action: "hold" }] : []);
   }
@@ -95,6 +103,9 @@ export class Ledger {
     const edits = await getJson("history", { dataset: this.dataset, after: this.polled }).catch(() => []);
     this.polled = Math.max(this.polled, edits[0]?.number ?? 0);
     const others = edits.filter(({ tab, action }) => tab !== this.tab && action !== "hold");
-    if (others.length) this.onChange(others);
+    const waiting = this.allHeld.map(({ tab }) => tab);
+    const open = (await navigator.locks.query()).held.map(({ name }) => name);
+    this.closedTabs = waiting.filter((tab) => !open.includes(tab));
+    if (others.length || waiting.length) this.onChange(others);
   }
 }

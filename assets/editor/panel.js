@@ -1,10 +1,11 @@
 // What the editor, the grid and the Timeline share: keys and buttons, drawing once a frame, and
 // the words about saving.
 
-import { placeOf, timeOf } from "./clock.js";
+import { placeOf } from "./clock.js";
 import { Ledger } from "./ledger.js";
 import { Player } from "./player.js";
 import { Tiles } from "./tiles.js";
+import { inWords } from "./words.js";
 
 const KEY_NAMES = { " ": "Space", arrowup: "↑", arrowdown: "↓", arrowleft: "←", arrowright: "→", escape: "Esc" };
 const TYPING = "input:not([type=range], [type=checkbox]), textarea, select, [role=combobox], [role=option], [role=slider]";
@@ -113,8 +114,8 @@ export class Panel {
     const { held, steps } = ledger;
     const problem = this.problem || ledger.refusal;
     const [first] = held;
-    const clash = first ? `Your edit of ${placeOf(first.timeline, first.onset)} at ${timeOf(first.timeline, first.onset)} `
-      + `is held back: ${first.rival} had changed the same labels.${held.length > 1 ? ` ${held.length - 1} more follow.` : ""}` : "";
+    const clash = first ? `Held back: in ${placeOf(first.timeline, first.onset)} you ${inWords(first)}, but ${first.rival} `
+      + `had just said otherwise.${held.length > 1 ? ` ${held.length - 1} more follow.` : ""}` : "";
     this.write({ problem, saving: ledger.saving, "clash span": clash });
     this.part(".saving").title = ledger.number ? `The last one stored is number ${ledger.number}.` : "";
     this.part(".problem").hidden = !problem;
@@ -131,8 +132,8 @@ export class Panel {
   }
 
   keepTheirs() {
-    const [settled, ...rest] = this.ledger.held;
-    this.ledger.held = rest;
+    const [settled] = this.ledger.held;
+    this.ledger.allHeld = this.ledger.allHeld.filter(({ uid }) => uid !== settled.uid);
     this.othersEdited([{ ...settled, action: "hold" }]);
   }
 

@@ -110,7 +110,7 @@ export class Workbench extends Panel {
     for (const { action, timeline, onset, author } of edits) {
       const clip = this.queue.clips.find((each) => each.timeline === timeline && each.onset === onset);
       if (clip && ["finish", "unsure", "hold"].includes(action)) clip.state = action === "hold" ? null : action;
-      if (clip === this.clip && action !== "hold") this.notice = `${author} has just changed this clip.`;
+      if (clip === this.clip && action !== "hold") this.notice = `${author} has just changed this clip, in another tab.`;
     }
     if (edits.some((edit) => edit.timeline === this.clip.timeline)) this.refresh();
   }

@@ -14,14 +14,11 @@ export class Axis {
     return this.stretches.filter(({ start, end }) => start < to && end > from);
   }
 
-  /** For each clock that these positions touch, its one span from the first of them to the last. */
+  /** The audio between two positions, as spans of its clocks. */
   spans(from, to) {
-    const spans = new Map();
-    for (const { timeline, onset, start, end } of this.within(from, to)) {
-      const own = { timeline, onset: onset + Math.max(0, from - start), ...spans.get(timeline) };
-      spans.set(timeline, { ...own, offset: onset + Math.min(to, end) - start });
-    }
-    return [...spans.values()];
+    return this.within(from, to).map(({ timeline, onset, start, end }) => (
+      { timeline, onset: onset + Math.max(0, from - start), offset: onset + Math.min(to, end) - start }
+    ));
   }
 
   at(position) {

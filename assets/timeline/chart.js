@@ -19,7 +19,6 @@ const ROWS = {
 const HEIGHT = 316;
 const BAR = 12; // of confidence, under a model's labels
 const LABEL_WIDTH = 64;
-const WARNING = "#d55e00";
 const CLOSE_UP = 300; // seconds
 
 export class Chart extends Drawing {
@@ -110,7 +109,7 @@ export class Chart extends Drawing {
     }
     const [top, height] = ROWS.disagreement;
     const share = mean((second) => disagree(lanes, second));
-    this.fill(WARNING, 1, x, top + height * (1 - share), 1, height * share);
+    this.fill(this.ink, 0.85, x, top + height * (1 - share), 1, height * share);
   }
 
   drawSound(stretches, tiles) {

@@ -143,9 +143,11 @@ export default class Timeline extends Panel {
     const { selection, seen } = this;
     if (name && !this.classes.includes(name)) this.listClasses([...this.classes, name]);
     if (!name || !selection) return;
-    this.ledger.add(this.axis.spans(selection.from, selection.to).map((span) => (
-      { ...span, action: "draw", marks: [[name, span.onset, span.offset, true]], seen }
-    )));
+    const clocks = Map.groupBy(this.axis.spans(selection.from, selection.to), (span) => span.timeline);
+    this.ledger.add([...clocks].map(([timeline, spans]) => {
+      const marks = spans.map(({ onset, offset }) => [name, onset, offset, true]);
+      return { timeline, onset: spans[0].onset, offset: spans.at(-1).offset, action: "draw", marks, seen };
+    }));
     this.lanes.corrections.found.fill(this.classes.indexOf(name), selection.from, selection.to);
     this.update({ selection: null, cursor: selection.to, asked: "not yet" });
   }

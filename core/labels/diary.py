@@ -101,10 +101,10 @@ def label_of(row: dict[str, str], day_first: bool) -> Label:
     start, stop = (
         moment(row.get(x, ""), row.get("date", ""), day_first) for x in ("start", "stop")
     )
-    if row.get("date") and stop < start:  # it went on past midnight
+    if row.get("date") and stop < start - DAY / 2:  # past midnight; any longer may be a slip
         stop += DAY
     if stop < start:
-        raise ValueError(f'it stops at "{row["stop"]}", before its start')
+        raise ValueError(f'it stops at "{row["stop"]}", before its start; give that its own date')
     return Label(clock_of(WALL), start, stop, as_text(row["name"]))
 
 

@@ -76,7 +76,9 @@ def export_labels(dataset: Dataset, out: Path, to: Format | None = None) -> dict
     """Write a dataset's events, or its activities. Tags have no times, so they go into a second
     file beside the events, as do activities where there are both."""
     check_destination(out)
-    if not has_activities(dataset) and to != "diary":
+    if not has_activities(dataset):
+        if to == "diary":
+            raise EarmarkError(f"Dataset {dataset.name} has no activities to write a diary of.")
         return export_events(dataset, out, to)
     result: dict[str, Any] = {"events": 0, "tags": 0, "files": [], "notes": []}
     if to != "diary" and stacked_labels(dataset, next(iter(prediction_layers(dataset)), None)):

@@ -53,7 +53,8 @@ def progress_bar() -> Iterator[Progress]:
 
 def wait_for(run: Run) -> Status:
     """Show a run's progress, and its tagger's before it, until it is done. Ctrl+C cancels it."""
-    print(f"Queued {run.name} on {run.read('manifest')['dataset']}.", file=sys.stderr)
+    news = "Nothing has changed since" if run.is_done else "Queued"
+    print(f"{news} {run.name} on {run.read('manifest')['dataset']}.", file=sys.stderr)
     try:
         with progress_bar() as progress:
             for job in filter(None, (run.awaited, run)):

@@ -55,7 +55,7 @@ def headline(rows: Sequence[Row]) -> Row:
     shown = next(row for row in students if row["input"] == students[-1]["input"])
     for column, key in zip(st.columns(3), ("f1_10s", "f1_1s"), strict=False):
         score, is_teacher = SCORES[key], shown["role"] == "teacher"
-        gain = f"{score.text(shown[key] - rows[0][key], '+')} over its teacher"
+        gain = f"{score.text(shown[key] - rows[0][key], '+')} against its teacher"
         title = f"{score.title}: {model_title(shown).lower()}"
         column.metric(
             title, f"{score.text(shown[key])}%", None if is_teacher else gain, help=score.meaning

@@ -1,7 +1,11 @@
-"""What the editor fetches and posts. Heavy imports wait for the first request."""
+"""What the editor fetches and posts. Heavy imports wait until the first page is drawn."""
 
 import os
 from collections.abc import Awaitable, Callable
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING
 
 from starlette.concurrency import run_in_threadpool
@@ -115,7 +119,7 @@ def history(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
 
 
 def default_author() -> str:
-    return os.environ.get("USER") or os.environ.get("USERNAME") or "someone"
+    return os.environ.get("USER") or os.environ.get("USERNAME") or Path.home().name
 
 
 def edit(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
@@ -127,6 +131,13 @@ def edit(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
 
 def unknown(request: Request) -> Response:
     return JSONResponse({"error": "There is no such route."}, 404)
+
+
+@cache
+def warm_up() -> None:
+    """Once the first page is drawn, import what Review needs, so that its first clip is quick."""
+    modules = "core.review.pictures", "core.web.reviewing", "pydantic"
+    Thread(target=lambda: list(map(import_module, modules)), daemon=True).start()
 
 
 def routes() -> list[BaseRoute]:

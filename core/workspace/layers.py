@@ -63,7 +63,10 @@ def insert_labels(
 ) -> None:
     database.executemany(
         "INSERT OR IGNORE INTO classes (dataset, name) VALUES (?, ?)",
-        [(dataset, name) for name in sorted({label.name for label in labels})],
+        [
+            (dataset, name)
+            for name in sorted({label.name for label in labels}, key=lambda x: (x.casefold(), x))
+        ],
     )
     classes = dict(database.execute("SELECT name, id FROM classes WHERE dataset = ?", (dataset,)))
     database.executemany(

@@ -127,10 +127,14 @@ def class_notes(
     if some := [f"{name} (in {n} of {count})" for name, n in holding.items() if 0 < n < count]:
         notes.append(f"Not in every fold: {', '.join(some)}. F1 sums its counts over the folds.")
     if few := [name for name, n in holding.items() if 0 < n <= 1 + nested]:
-        remedy = "mark some of it on the Timeline, for students to learn from directly"
+        where = (
+            "a day's forest sees neither that day nor the one held out"
+            if nested
+            else "its fold is held out"
+        )
         notes.append(
-            f"In too few folds to be both learnt and scored: {', '.join(few)}; "
-            f"{remedy if nested else 'label some on another day'}."
+            f"Students will score low on {', '.join(few)}: {where}, which leaves too few examples. "
+            "Label some on more days."
         )
     return notes
 

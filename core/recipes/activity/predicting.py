@@ -130,12 +130,16 @@ def predict_activities(
         raise EarmarkError(f"No audio could be read: {name}: {reason}.")
     given = placed(found)
     recordings = with_nodes(given, files, student)
-    coverage = Coverage.of(recordings)
+    if not (coverage := Coverage.of(recordings)).seconds:
+        raise EarmarkError("The audio is too short for an activity, which takes a second.")
     clips, labels = recent_windows(coverage) if stream else coverage.clips, []
     for index, label in enumerate(heard(student, recordings, files, clips, stream, skipped)):
         progress("Finding activities", index, len(clips))
         labels.append(label)
     notes = missing_notes(recordings)
+    channels = {each.node: each.channels for each in Home(run).all_recordings}
+    if odd := sorted({x.node for x in recordings if x.channels != channels[x.node]}):
+        notes.append(f"Expect errors: {', '.join(odd)} had another number of channels in training.")
     if student.kind != "single-channel" and (
         lacking := {*student.nodes} - {x.node for x in recordings}
     ):

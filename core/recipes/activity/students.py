@@ -65,12 +65,12 @@ def run_fold(run: Run, fold: int) -> None:
         labels = np.where(learnt, np.where(corrected != NONE, corrected, labels), NONE)
         weights = agreement(labels, home.coverage.follows, NEIGHBOURS) ** config.agreement
         weights[(corrected != NONE) | (config.role == "oracle")] = 1
-        student = teach(place, config, home, microphones, labels, weights)
-        write_arrays(place, "guesses", test(student, microphones, home, fold))
+        student = trained_student(place, config, home, microphones, labels, weights)
+        write_arrays(place, "guesses", held_out_guesses(student, microphones, home, fold))
         place.write("done", True)
 
 
-def teach(
+def trained_student(
     place: Run,
     config: ActivityConfig,
     home: Home,
@@ -94,7 +94,7 @@ def teach(
     )
 
 
-def test(
+def held_out_guesses(
     student: Student, microphones: Microphones, home: Home, fold: int
 ) -> dict[str, np.ndarray]:
     """The test fold's clips and seconds or, for the student of all folds, every clip."""
@@ -147,21 +147,29 @@ def run_activity(run: Run, progress: Progress) -> None:
     )
     watch(len(folds))
 
-    def joined(some: list[int], round: int) -> dict[str, np.ndarray]:
-        """Each fold has guesses for its own clips alone."""
-        arrays = [read_arrays(place_of(run, fold, round), "guesses") for fold in some]
-        return {key: np.max([each[key] for each in arrays], axis=0) for key in arrays[0]}
+    report(home, config, tests, skipped, str(device))
 
-    tested = [joined(tests, round) for round in rounds if tests]
+
+def joined(run: Run, folds: list[int], round: int) -> dict[str, np.ndarray]:
+    """Each fold has guesses for its own clips alone."""
+    arrays = [read_arrays(place_of(run, fold, round), "guesses") for fold in folds]
+    return {key: np.max([each[key] for each in arrays], axis=0) for key in arrays[0]}
+
+
+def report(
+    home: Home, config: ActivityConfig, tests: list[int], skipped: list, device: str
+) -> None:
+    run, rounds = home.run, range(1, config.rounds + 1)
+    tested = [joined(run, tests, round) for round in rounds if tests]
     scored = [
         Scored(config.role, config.input, n, x["found"], x["seconds"])
         for n, x in enumerate(tested, 1)
     ]
-    shown = tested[-1] if run.is_cell else joined([ALL], config.rounds)
+    shown = tested[-1] if run.is_cell else joined(run, [ALL], config.rounds)
     if not run.is_cell:
         copy(place_of(run, ALL, config.rounds), WEIGHTS, run)
         if tested and run.read("manifest")["diary"]:  # beside a diary, show what was scored
             unheard = tested[-1]["found"] != NONE
             shown = {key: np.where(unheard, tested[-1][key], shown[key]) for key in Guesses._fields}
     labels = home.coverage.labels(shown["found"], shown["confidence"], home.classes)
-    finish_run(home, scored, labels, skipped, device=str(device))
+    finish_run(home, scored, labels, skipped, device=device)

@@ -1,0 +1,19 @@
+// An edit in words.
+
+import { timeOf } from "./clock.js";
+
+const VERBS = {
+  accept: "accepted", reject: "rejected", relabel: "relabelled as", draw: "drew", resize: "resized", move: "moved",
+  split: "split", merge: "merged", finish: "finished the clip, with", unsure: "was unsure", note: "noted",
+  restore: "restored an edit",
+};
+
+export function inWords({ action, marks = [], note, refers, timeline }) {
+  if (action === "undo") return `undid ${refers}`;
+  const shown = marks.filter((mark) => mark[3] || action === "reject");
+  const [[name, onset, offset] = []] = shown;
+  const what = action === "finish"
+    ? [...new Set(shown.map((mark) => mark[0]))].join(", ") || "nothing"
+    : name && `${name}, ${timeOf(timeline, onset, 2)} to ${timeOf(timeline, offset, 2)}`;
+  return [VERBS[action], note && `“${note}”`, what, refers && `(${refers} again)`].filter(Boolean).join(" ");
+}

@@ -1,4 +1,4 @@
-"""Times the app in a real browser: the first page, the demo, the editor and each other page.
+"""Times the app in a real browser: the first page, the demo and each other page.
 
 With --workspace, it times the pages on a copy of that workspace and leaves out the demo.
 """
@@ -8,7 +8,6 @@ import json
 import os
 import shutil
 import socket
-import statistics
 import subprocess
 import time
 from pathlib import Path
@@ -23,12 +22,6 @@ READY = {
     "Domain gap": ".scatterlayer .point",
     "Review": ".editor[aria-busy=false]",
 }
-NEXT_CLIP = """async (editor) => {
-  const start = performance.now();
-  editor.dispatchEvent(new KeyboardEvent("keydown", { key: "n" }));
-  do await new Promise(requestAnimationFrame); while (editor.ariaBusy === "true");
-  return performance.now() - start;
-}"""
 
 
 def since(start: float) -> float:
@@ -74,11 +67,7 @@ def other_pages(page: Page) -> dict[str, float]:
         times[f"{title.lower().replace(' ', '_')}_s"] = since(start)
         if title == "Results":
             times |= sliders(page)
-    waits = []
-    for _ in range(30):
-        time.sleep(0.5)
-        waits.append(page.locator(".editor").evaluate(NEXT_CLIP))
-    return times | {"next_clip_ms": round(statistics.median(waits))}
+    return times
 
 
 if __name__ == "__main__":

@@ -71,9 +71,7 @@ def test_one_bad_file_or_label_never_fails_the_rest(bring, tmp_path):
     assert events_of(stacked_labels(dataset)) == [(1, 2, "Low")]
 
 
-@pytest.mark.parametrize(
-    ("kind", "absent"), [("truth", {"a.wav", "b.wav"}), ("partial", set())], ids=str
-)
+@pytest.mark.parametrize(("kind", "absent"), [("truth", {"a.wav", "b.wav"}), ("partial", set())])
 def test_only_truth_says_that_unmarked_time_is_empty(bring, kind, absent):
     _, dataset = bring("a.wav\t1\t2\tLow\nb.wav\t\t\t", kind=kind)
     assert {x.timeline for x in stacked_labels(dataset) if not x.present} == absent

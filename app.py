@@ -17,6 +17,7 @@ PAGES = {
     "timeline": ("Timeline", "view_timeline"),
     "results": ("Results", "bar_chart"),
     "domain_gap": ("Domain gap", "scatter_plot"),
+    "use": ("Use", "rocket_launch"),
 }
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from commands import earmark, fresh_workspace
 
-from core.labels.dcase import read_table
+from core.labels.reading import read_table
 from core.labels.table import by_timeline
 from core.review.queues import queues
 from core.workspace.corrections import Edit, Mark, append_edit

@@ -40,7 +40,7 @@ window.drawnClick = () => {
   const canvas = editor().querySelector("canvas");
   const row = canvas.getContext("2d").getImageData(150, 100, canvas.width - 150, 1).data;
   const green = Array.from({ length: row.length / 4 }, (_, x) => (x > 100 ? row[4 * x + 1] : 0));
-  const bright = green.flatMap((value, x) => (value > 0.8 * Math.max(...green) ? [x] : []));
+  const bright = green.flatMap((value, x) => (value > 0.95 * Math.max(...green) ? [x] : []));
   return (10 * (bright[0] + bright.at(-1) + 1)) / 2 / green.length;
 };
 

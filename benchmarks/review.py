@@ -7,7 +7,9 @@ import shutil
 import socket
 import subprocess
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -112,10 +114,15 @@ def next_clips(page: Page, name: str, count: int, every_ms: float) -> dict[str, 
     }
 
 
-def long_recording(browser: Browser, server: Server, name: str) -> dict[str, float]:
+def long_recording(launch: Callable[[], Browser], server: Server, name: str) -> dict[str, float]:
+    """In a browser of its own, so that no other page's memory counts."""
+    blank = (browser := launch()).new_page()
+    time.sleep(1)
+    result = {"browser_blank_mb": browser_megabytes(browser)}
+    blank.close()
     page, seconds = opened(browser, server, name)
     time.sleep(1)
-    result = {f"open_{name}_s": seconds}
+    result[f"open_{name}_s"] = seconds
     start = time.perf_counter()
     with page.expect_response("**/api/labels*"):
         page.keyboard.press("w")
@@ -129,7 +136,7 @@ def long_recording(browser: Browser, server: Server, name: str) -> dict[str, flo
         f"pan_{name}_worst_ms": round(max(gaps)),
     }
     result[f"browser_{name}_mb"] = browser_megabytes(browser)
-    page.close()
+    browser.close()
     return result
 
 
@@ -167,9 +174,9 @@ def mp3_errors(browser: Browser, server: Server) -> dict[str, float]:
     }
 
 
-def measure(browser: Browser, server: Server) -> dict[str, float]:
-    result = long_recording(browser, server, "hour") | long_recording(browser, server, "ten_hours")
-    page, _ = opened(browser, server, "hour")
+def measure(launch: Callable[[], Browser], server: Server) -> dict[str, float]:
+    result = long_recording(launch, server, "hour") | long_recording(launch, server, "ten_hours")
+    page, _ = opened(browser := launch(), server, "hour")
     result |= next_clips(page, "next_clip", 40, 1000) | next_clips(
         page, "three_a_second", 180, 1000 / 3
     )
@@ -195,7 +202,8 @@ if __name__ == "__main__":
         server = Server()
         try:
             figures = measure(
-                playwright.chromium.launch(executable_path=shutil.which("chromium")), server
+                partial(playwright.chromium.launch, executable_path=shutil.which("chromium")),
+                server,
             )
         finally:
             server.kill()

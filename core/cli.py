@@ -2,8 +2,6 @@
 
 import os
 import sys
-from functools import partial
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -12,10 +10,11 @@ from typer import Argument, Option
 from core import __version__
 from core.errors import EarmarkError, in_words
 from core.jobs import queue
-from core.progress import counted, duration
-from core.terminal.output import follow, progress_bar, score_lines, show, show_second
-from core.terminal.training import Data, Json, study, teach, train
-from core.workspace.datasets import open_dataset
+from core.progress import duration
+from core.terminal import data, results
+from core.terminal.options import Json
+from core.terminal.output import follow, progress_bar, show
+from core.terminal.training import sounds, study, teach, train
 from core.workspace.history import open_run
 from core.workspace.runs import runs_in
 from core.workspace.store import Workspace
@@ -24,12 +23,9 @@ cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 cli.add_typer(train, name="train")
 cli.add_typer(study, name="study")
 cli.command()(teach)
-
-Out = Annotated[Path, Option(help="The label file to write.")]
-To = Annotated[
-    Literal["dcase", "csv", "diary"] | None,
-    Option(help="By default, as --out ends. A diary has activities by the clock."),
-]
+cli.command()(sounds)
+cli.add_typer(data.commands)
+cli.add_typer(results.commands)
 
 
 @cli.callback(invoke_without_command=True)
@@ -60,89 +56,6 @@ def demo(as_json: Json = False) -> None:
         run = prepare_demo(Workspace(), progress)
     queue.submit(run)
     follow(run, as_json)
-
-
-@cli.command("import")
-def import_(
-    path: Annotated[Path, Argument(help="A folder of audio or of nodes, a data set, or one file.")],
-    name: Annotated[str, Option(help="What to call the dataset.")],
-    labels: Annotated[
-        Path | None, Option(help="A DCASE label file, a diary, or a folder of them.")
-    ] = None,
-    kind: Annotated[
-        Literal["truth", "partial", "predictions"] | None,
-        Option("--as", help="Unmarked time is absent in truth, and unknown in partial labels."),
-    ] = None,
-    hold_out: Annotated[
-        float | None,
-        Option(help="The share of labelled recordings to score runs on. From ten on, it is 0.2."),
-    ] = None,
-    as_json: Json = False,
-) -> None:
-    """Add recordings, and their labels if there are any. The audio stays where it is."""
-    from core.datasets.importing import import_dataset
-
-    with progress_bar() as progress:
-        report = import_dataset(Workspace(), path, name, labels, kind, hold_out, progress=progress)
-    result = vars(report) | {"skipped": [each._asdict() for each in report.skipped]}
-    show(result, report.summary, as_json)
-
-
-@cli.command()
-def predict(
-    run: Annotated[str, Argument(help="A run's name or folder.")],
-    audio: Annotated[list[Path], Argument(help="Files or folders, or - for a live WAV stream.")],
-    out: Out,
-    to: To = None,
-    stream: Annotated[
-        bool,
-        Option("--stream", help="An activity for each second, from what was heard until then."),
-    ] = False,
-    as_json: Json = False,
-) -> None:
-    """Find the events, or the activities, in audio of any length."""
-    from core.recipes.activity.streaming import follow_input
-    from core.recipes.predicting import predict
-
-    if audio == [Path("-")]:
-        result = follow_input(open_run(Workspace(), run), out, partial(show_second, as_json))
-    else:
-        with progress_bar() as progress:
-            result = predict(open_run(Workspace(), run), audio, out, progress, to, stream)
-    found = f"{counted(result['events'], 'event')} in {duration(result['seconds'])} of audio"
-    show(result, f"Wrote {out}: {found}.", as_json)
-
-
-@cli.command()
-def score(
-    truth: Path,
-    estimate: Annotated[
-        Path, Argument(help="A label file; or a folder of one per threshold, or of frame scores.")
-    ],
-    durations: Annotated[Path | None, Option(help="A table of filename and duration.")] = None,
-    as_json: Json = False,
-) -> None:
-    """Score events against the truth: F1 for a file, PSDS for a folder."""
-    from core.recipes.scoring import score_files
-
-    result = score_files(truth, estimate, durations)
-    show(result, score_lines(result), as_json)
-
-
-@cli.command()
-def export(
-    data: Data,
-    out: Out,
-    to: To = None,
-    as_json: Json = False,
-) -> None:
-    """Write corrections, over truth, over the newest pseudo-labels."""
-    from core.recipes.exporting import export_labels
-
-    result = export_labels(open_dataset(Workspace(), data), out, to)
-    what = counted(result["events"], "event")
-    what += f" and {counted(result['tags'], 'tag')}" if result["tags"] else ""
-    show(result, f"Wrote {what} to {' and '.join(result['files'])}.", as_json)
 
 
 @cli.command()

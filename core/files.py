@@ -1,4 +1,5 @@
 import json
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,12 @@ def atomic(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def path_within(name: str) -> Path:
+    """A path that stays in its folder and is not hidden, whatever a file or a browser gave."""
+    parts = [re.sub(r'[:*?"<>|]', "_", part).lstrip(".") for part in re.split(r"[/\\]", name)]
+    return Path(*[part for part in parts if part] or ["unnamed"])
 
 
 def write_json(path: Path, value: Any) -> None:

@@ -5,18 +5,25 @@ from core.colours import RUNS
 from core.progress import counted
 from core.recipes.rescoring import results_of
 from core.recipes.terms import GAP_SCORES, SCORES
+from core.review.queues import blind_sample
 from core.web.activity_results import activity_results
+from core.web.blind import blind_panel
 from core.web.figures import loss_curves, show
 from core.web.results import confusion_panel, decoding_sliders, natural_rival
 from core.web.score_figures import class_bars, curves, precision_recall, psd_roc
-from core.web.widgets import choice, empty_state, required_dataset, run_choice, score_table
+from core.web.widgets import choice, page, required_dataset, run_choice, score_table
+from core.workspace.activities import has_activities
 from core.workspace.history import comparable_runs
 
 st.title("Results")
 dataset = required_dataset()
 runs = {run.name: run for run in comparable_runs(dataset)}
 if not runs:
-    empty_state("No run on this dataset has finished yet.", "train", "Go to Train")
+    st.info("No run on this dataset has finished yet.")
+    st.page_link(page("train"), label="Go to Train", icon=":material/arrow_forward:")
+    if not has_activities(dataset) and all(x.split != "validation" for x in dataset.recordings()):
+        blind_panel(dataset, None)
+    st.stop()
 left, right = st.columns([2, 3])
 with left:
     run = run_choice("Run", list(runs.values()), dataset)
@@ -25,14 +32,10 @@ if run.is_on_activities:
     st.stop()
 runs = {name: other for name, other in runs.items() if not other.is_on_activities}
 own = run.read("results")
+if not own["validated"] or blind_sample(dataset):
+    blind_panel(dataset, run)
 if not own["validated"]:
-    empty_state(
-        f"{run.name} has no score, since that takes recordings that no run learns from. Put some "
-        "new ones into a subfolder named validation, import the folder again with a label file "
-        "for them, and train again.",
-        "data",
-        "Go to Data",
-    )
+    st.stop()
 # Only runs that were scored against the very same truth can be compared.
 others = [x for x in runs if x != run.name and runs[x].read("results")["truth"] == own["truth"]]
 compared = right.multiselect(

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from core.review.queues import candidates, narrowed, queues
+from core.review.queues import BLIND, Choice, candidates, narrowed, queues
 from core.web.editor import editor, grid
 from core.web.reviewing import narrowing, retraining, verdict_table
 from core.web.widgets import choice, empty_state, plain, required_dataset
@@ -48,7 +48,14 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             else next(iter(sources))
         )
         clips, found = sources[source], []
-    chosen = narrowing(dataset, layers, activities, shuffled=activities and not is_selection)
+    if source == BLIND:
+        chosen, way = Choice(), "events"
+        st.caption(
+            "A random sample, with no model's answer. Draw every sound that you hear, press Done, "
+            "and pass over none. Results scores runs on it, and none learns from it."
+        )
+    else:
+        chosen = narrowing(dataset, layers, activities, shuffled=activities and not is_selection)
 
 queue = [source, *chosen, clips[0] if is_selection else None]
 if not (clips := narrowed(dataset, clips, chosen, activities)):
@@ -76,6 +83,8 @@ if source in ("Validation", "Test") or splits - {"train"}:
         "scores stay those of the imported truth."
     )
 
+if source == BLIND:
+    st.stop()
 left, right = st.columns(2, gap="large")
 with left:
     if chosen.layer:

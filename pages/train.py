@@ -1,8 +1,10 @@
 import streamlit as st
 
+from core.review.overview import has_more_than_marks
 from core.web.activity_forms import activity_form, self_training_form
 from core.web.jobs import run_card
 from core.web.launching import detector_form, study_form, tagger_form
+from core.web.naming import naming_form
 from core.web.widgets import required_dataset
 from core.workspace.activities import has_activities
 from core.workspace.history import dataset_runs
@@ -11,6 +13,9 @@ st.title("Train")
 dataset = required_dataset()
 forms = {"Detector": detector_form, "Tagger": tagger_form, "Domain-gap study": study_form}
 of_activities = {"Activities": activity_form, "Self-training study": self_training_form}
+naming = {"Name your sounds": naming_form}
+# A teacher comes first until there is something for a detector to learn from.
+forms = forms | naming if has_more_than_marks(dataset) else naming | forms
 forms = of_activities | forms if has_activities(dataset) else forms | of_activities
 for tab, form in zip(st.container(border=True).tabs(list(forms)), forms.values(), strict=True):
     with tab:

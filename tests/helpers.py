@@ -33,8 +33,13 @@ def options(settings):
 
 
 def trained(dataset, config):
+    return finished(
+        (prepare_tagger if isinstance(config, TaggerConfig) else prepare_run)(dataset, config)
+    )
+
+
+def finished(run):
     """In this process, which is quicker than by a worker."""
-    run = (prepare_tagger if isinstance(config, TaggerConfig) else prepare_run)(dataset, config)
     run_recipe(run, silent)
     run.set_status(replace(run.status(), state="done"))
     return run
@@ -84,7 +89,7 @@ def events_of(labels):
 
 
 def command(*arguments):
-    return subprocess.run([EARMARK, *map(str, arguments)], capture_output=True, text=True)
+    return subprocess.run([EARMARK, *map(str, arguments)], capture_output=True, text=True, input="")
 
 
 def earmark(*arguments):

@@ -1,5 +1,6 @@
 import csv
 
+import av
 import numpy as np
 import pytest
 import soundfile
@@ -8,8 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.audio.cache import cached_features
-from core.audio.decode import AudioError, probe, stream
+from core.audio.decode import AudioError, excerpts, probe, stream
 from core.audio.features import MelSpectrum, hertz_to_mel
+from core.labels.activities import wall_time
+from core.labels.clock import stamp
 
 SPECTRUM = MelSpectrum(16_000, 1024, 320, 64)
 
@@ -50,15 +53,73 @@ def test_samples_that_are_not_numbers_do_not_reach_the_features(tmp_path):
     assert np.isfinite(cached_features(tmp_path / "a.wav", SPECTRUM, tmp_path).read(0, 9)).all()
 
 
-def test_each_sample_is_read_whole_or_refused_by_name(shared):
-    refused = []
+def test_each_sample_is_read_whole(shared):
     with (shared / "samples/audio/expected.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
             path, seconds = shared / "samples/audio" / row["file"], float(row["seconds"])
-            try:
-                assert probe(path).seconds == pytest.approx(seconds, abs=0.01)
-            except AudioError:
-                refused.append(path.name)
-                continue
-            assert sum(map(len, stream(path, 16_000))) / 16_000 == pytest.approx(seconds, abs=0.01)
-    assert refused == ["phone_memo.m4a", "adts_48k.aac", "recorder_unfinalised.wav"]
+            expected = seconds, int(row["rate"]), int(row["channels"])
+            assert probe(path) == pytest.approx(expected, abs=0.002), path
+            samples = np.concatenate(list(stream(path, 16_000)))
+            assert len(samples) / 16_000 == pytest.approx(seconds, abs=0.002)
+            assert samples.std() > 0.001
+
+
+def with_click(seconds=20, rate=44_100):
+    """Loud and quiet by turns, so that a bit rate says little about the length."""
+    loudness = np.repeat(np.resize([0.02, 0.02, 1e-5, 1e-5, 1e-5], seconds), rate)
+    samples = (loudness * np.random.default_rng(0).standard_normal(seconds * rate)).astype("f")
+    samples[18 * rate] = 0.9
+    return samples
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "options"),
+    [("a.M4A", "aac", {}), ("é:a.aac", "aac", {}), ("a.mp3", "mp3", {"write_xing": "0"})],
+)
+def test_compressed_audio_is_whole_and_in_the_same_place_when_sought(
+    tmp_path, name, codec, options
+):
+    with av.open(f"file:{tmp_path / name}", "w", container_options=options) as file:
+        track = file.add_stream(codec, 44_100, layout="mono")
+        frame = av.AudioFrame.from_ndarray(with_click()[None], "flt", "mono")
+        frame.sample_rate = 44_100
+        file.mux([*track.encode(frame), *track.encode(None)])
+    whole = np.concatenate(list(stream(tmp_path / name, 44_100)))
+    (part,) = excerpts(tmp_path / name, [(17 * 44_100, 19 * 44_100)], 44_100)
+    assert probe(tmp_path / name).seconds == pytest.approx(len(whole) / 44_100, abs=0.02)
+    assert len(whole) / 44_100 == pytest.approx(20, abs=0.08)
+    assert np.abs(whole).argmax() / 44_100 == pytest.approx(18, abs=0.03)
+    assert np.abs(part).argmax() + 17 * 44_100 == pytest.approx(np.abs(whole).argmax(), abs=3)
+
+
+@pytest.mark.parametrize("claimed", [0, 3200, 0xFFFFFFFF])
+def test_a_header_that_was_never_finished_gives_all_the_audio(tmp_path, claimed):
+    path = write_tones(tmp_path / "a.wav", [(2, 3, "Low")], seconds=3)
+    whole, content = soundfile.read(path)[0], bytearray(path.read_bytes())
+    content[40:44] = claimed.to_bytes(4, "little")
+    path.write_bytes(content)
+    np.testing.assert_allclose(np.concatenate(list(stream(path, 16_000))), whole)
+    np.testing.assert_allclose(
+        next(excerpts(path, [(33_000, 34_000)], 16_000)), whole[33_000:34_000]
+    )
+
+
+def test_a_tag_after_the_samples_is_not_taken_for_audio(tmp_path):
+    path = write_tones(tmp_path / "a.wav", seconds=1)
+    path.write_bytes(path.read_bytes() + b"guan" + (4000).to_bytes(4, "little") + b"x" * 4000)
+    assert probe(path).seconds == 1
+
+
+def test_a_playlist_under_the_name_of_audio_opens_nothing_else(tmp_path):
+    write_tones(tmp_path / "other.wav")
+    (tmp_path / "a.m4a").write_text("ffconcat version 1.0\nfile other.wav\n")
+    with pytest.raises(AudioError, match="cannot be read as audio"):
+        probe(tmp_path / "a.m4a")
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["20200410_165444.WAV", "5E90A4D4.WAV", "20200410_165444T.WAV", "SM_0+1_20200410$165444.wav"],
+)
+def test_recorders_names_give_the_time(name):
+    assert str(wall_time(stamp(f"site/{name}"))) == "2020-04-10 16:54:44"

@@ -17,9 +17,10 @@ from core.audio.coverage import NONE, Coverage
 from core.audio.recording import Recording
 from core.datasets.folds import choose_folds
 from core.datasets.importing import import_dataset
-from core.datasets.stamps import placed, stamp
+from core.datasets.stamps import placed
 from core.errors import EarmarkError
 from core.labels.activities import on_wall_clock, stack_activities, wall_time
+from core.labels.clock import stamp
 from core.labels.diary import read_diary
 from core.labels.table import Label
 from core.recipes.exporting import export_labels

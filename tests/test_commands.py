@@ -4,7 +4,7 @@ import json
 import pytest
 from helpers import TINY, command, earmark, options
 
-from core.labels.dcase import read_table
+from core.labels.reading import read_table
 
 
 def fingerprint(folder):

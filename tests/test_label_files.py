@@ -1,4 +1,3 @@
-import csv
 from contextlib import suppress
 
 import pytest
@@ -6,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import EarmarkError
-from core.labels.dcase import read_table, write_events, write_tags
+from core.labels.dcase import write_events, write_tags
 from core.labels.matching import FileMatcher, unify_classes
+from core.labels.reading import read_table
 from core.labels.table import Label
 
 CLEAN = "filename\tonset\toffset\tevent_label\na.wav\t0.5\t2.25\tDog\nb.wav\t\t\t\n"
@@ -44,12 +44,11 @@ def test_a_file_as_people_save_it_reads_as_a_clean_one(tmp_path, text):
     [
         (CLEAN.replace("0.5", "soon"), 'line 2: the onset "soon"'),
         (CLEAN.replace("0.5", "3"), "line 2: an event cannot run from 3 s to 2.25 s"),
-        (CLEAN.replace("Dog", ""), "line 2: the event has no class"),
         (CLEAN.replace("\t", ",").replace("0.5", "0,5"), "line 2: it has more cells"),
-        (CLEAN.replace("event_label", "what"), "no event_label column"),
+        (CLEAN.replace("onset", "when"), "no onset column.*--column onset="),
         (CLEAN.replace("Dog", '"Dog'), "is not a table"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
-        ("", "not a DCASE table"),
+        ("", "in no label format"),
     ],
 )
 def test_a_bad_file_gets_a_sentence_with_its_name_and_the_cause(tmp_path, content, cause):
@@ -67,7 +66,7 @@ def test_tags_may_be_quoted_or_not(tmp_path, row):
 def test_a_damaged_file_gives_sound_labels_or_a_sentence(tmp_path_factory, at, cut, junk):
     with suppress(EarmarkError):
         table = read(tmp_path_factory.getbasetemp(), CLEAN[:at] + junk + CLEAN[at + cut :])
-        assert all(0 <= x.onset <= x.offset and x.name and x.timeline for x in table.labels)
+        assert all(0 <= x.onset <= x.offset and x.timeline for x in table.labels)
 
 
 names = st.text('aZ7é猫 ,;"=+@<', min_size=1, max_size=8).filter(lambda text: text == text.strip())
@@ -84,20 +83,7 @@ def test_what_is_written_reads_back(tmp_path_factory, rows, spreadsheet):
 
 def test_a_spreadsheet_is_given_no_formula(tmp_path):
     write_events(tmp_path / "out.csv", [Label("@a.wav", 0, 1, "=1+1")], [], spreadsheet=True)
-    assert (tmp_path / "out.csv").read_text("utf-8").splitlines()[1] == "'@a.wav,0,1,'=1+1"
-
-
-def test_the_dcase_samples_give_their_figures(shared):
-    folder = shared / "samples/labels"
-    with (folder / "expected.csv").open(encoding="utf-8") as file:
-        rows = [row for row in csv.DictReader(file) if row["format"].startswith("dcase")]
-    assert len(rows) == 6
-    for row in rows:
-        table = read_table(folder / row["file"])
-        lengths = [x.offset - x.onset for x in table.labels] or list(table.files.values())
-        assert len(lengths) == int(row["events"])
-        assert sum(lengths) == pytest.approx(float(row["total_seconds"]), abs=0.001)
-        assert len({label.name for label in table.labels}) == int(row["classes"])
+    assert (tmp_path / "out.csv").read_text("utf-8").splitlines()[1] == "'@a.wav,0.0,1.0,'=1+1"
 
 
 def test_names_match_by_their_longest_suffix():

@@ -73,8 +73,9 @@ def test_the_whole_loop(page, workspace, corpus):
     expect(page.locator(".scatterlayer .point")).to_have_count(12)
 
     go(page, "Data")
+    page.get_by_role("tab", name="Export").click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Export labels as DCASE").click()
+        page.get_by_role("button", name="As DCASE").click()
     archive = zipfile.ZipFile(io.BytesIO(download.value.path().read_bytes()))
     assert f"{FIRST}\t{drawn[0]}\t{drawn[1]}\tLow" in archive.read("labels.tsv").decode()
 
@@ -118,6 +119,7 @@ def test_empty_pages_and_bad_input_say_what_to_do(page, workspace, tmp_path):
     name = "<b>*a*</b> :red[b] www.example.org $c$ ->"
     import_dataset(workspace, write_tones(tmp_path / "a.wav"), name)
     go(page, "Train")
+    page.get_by_role("tab", name="Detector").click()
     page.get_by_role("button", name="Train a teacher").click()
     error = page.get_by_test_id("stAlertContentError")
     assert f"Dataset {name} has no labels" in error.inner_text().replace("\u2060", "")

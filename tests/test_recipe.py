@@ -7,7 +7,7 @@ from helpers import events_of, tiny, trained, weights, write_tones
 from core.audio.cache import cached_features
 from core.datasets.importing import import_dataset
 from core.errors import EarmarkError
-from core.labels.dcase import read_table
+from core.labels.reading import read_table
 from core.recipes.config import load_config
 from core.recipes.detector import Detector
 from core.recipes.events import run_events

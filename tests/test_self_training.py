@@ -28,8 +28,8 @@ from homes import (
 from core.audio.coverage import NONE
 from core.errors import EarmarkError
 from core.evaluation.classification import confusion_counts, f1_by_class
-from core.labels.dcase import read_table
 from core.labels.diary import read_diary
+from core.labels.reading import read_table
 from core.recipes import caching
 from core.recipes.activity.config import activity_config
 from core.recipes.activity.prepare import prepare_activity

@@ -27,6 +27,7 @@ class ArraySpectrum:
     bands: int
     low_hertz: float
     phase: str  # from the bin at each filter's "peak", from its whole "band", or "none"
+    expansion: int = 1  # the bands are those of the audio slowed this many times
 
     mono: ClassVar[bool] = False
     dtype: ClassVar[type] = np.float16
@@ -37,7 +38,9 @@ class ArraySpectrum:
 
     @cached_property
     def filters(self) -> np.ndarray:
-        edges = mel_edges(self.low_hertz, self.rate / 2, self.bands)
+        edges = self.expansion * mel_edges(
+            self.low_hertz, self.rate / self.expansion / 2, self.bands
+        )
         return mel_filters(edges, self.size, self.rate).T
 
     def shape(self, channels: int) -> tuple[int, ...]:

@@ -2,17 +2,18 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
 
 from core.audio.clips import CLIP_SECONDS, Clip
-from core.audio.recording import Recording
+from core.audio.recording import Recording, by_node
 from core.labels.activities import WALL, clock_of
 from core.labels.intervals import Intervals
 from core.labels.table import Label, Seconds
+from core.progress import duration
 
 NONE = -1  # in place of a class's number
 JOINT_SECONDS = 0.5  # a shorter gap between two files is no gap
@@ -129,3 +130,16 @@ class Nodes:
                 return
             if some[index].end + JOINT_SECONDS > clip.onset:
                 yield some[index]
+
+
+def missing_notes(recordings: Collection[Recording]) -> list[str]:
+    """Which nodes are silent while others record, by more than their clocks may differ."""
+    whole = Coverage.of(recordings)
+    lacking = {
+        node: whole.seconds - Coverage.of(own).seconds for node, own in by_node(recordings).items()
+    }
+    return [
+        f"{node} is missing for {duration(seconds)} of {duration(whole.seconds)}."
+        for node, seconds in lacking.items()
+        if seconds > 2 * len(whole.stretches)
+    ]

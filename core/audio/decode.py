@@ -1,10 +1,11 @@
 """The one place that reads audio files. It never writes to them."""
 
 import os
+import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 import soundfile
@@ -12,11 +13,12 @@ import soxr
 
 from core.errors import EarmarkError
 from core.files import visible_files
+from core.labels.matching import AUDIO_SUFFIXES
 
-READABLE = {".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".aiff", ".w64", ".rf64"}
-# Found too, so that they are reported as skipped and not passed over in silence.
-UNREADABLE = {".m4a", ".aac", ".wma", ".wv", ".amr"}
-SUFFIXES = READABLE | UNREADABLE
+if TYPE_CHECKING:
+    from core.audio.containers import Container
+
+File: TypeAlias = "soundfile.SoundFile | Container"
 BLOCK_SAMPLES = 1 << 20
 
 
@@ -35,26 +37,77 @@ class AudioInfo(NamedTuple):
 def find_audio(path: Path) -> list[Path]:
     if not path.exists():
         raise EarmarkError(f"There is no file or folder at {path}.")
-    files = visible_files(path, SUFFIXES) if path.is_dir() else [path]
+    files = visible_files(path, AUDIO_SUFFIXES) if path.is_dir() else [path]
     if not files:
         raise EarmarkError(f"There are no audio files in {path}.")
     return files
 
 
+def is_unfinished(path: Path) -> bool:
+    """Whether a WAV file's samples go on past the length that its header gives, as when a
+    recorder's battery dies, or the file outgrows 4 GB."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        if file.read(4) != b"RIFF" or file.read(8)[4:] != b"WAVE":
+            return False
+        while len(header := file.read(8)) == 8:
+            name, length = struct.unpack("<4sI", header)
+            end = file.seek(file.tell() + length)
+            if name == b"data":
+                if not length or size - end < 1024:
+                    return not length
+                after = file.read(9).removeprefix(b"\0")  # a chunk or a tag may follow
+                is_chunk = after[:3].isalnum() and int.from_bytes(after[4:8], "little") < size - end
+                return not is_chunk and not after.startswith((b"ID3", b"APET"))
+            file.seek(length % 2, 1)
+    return False
+
+
+def counts_its_frames(mp3: Path) -> bool:
+    """Without such a header, libsndfile guesses an MP3's length, and stops reading there."""
+    with mp3.open("rb") as file:
+        tag = file.read(10)
+        size = sum(byte << 7 * place for place, byte in enumerate(tag[:5:-1]))
+        file.seek(10 + size if tag.startswith(b"ID3") else 0)
+        frame = file.read(64)
+    return b"Xing" in frame or b"Info" in frame
+
+
+def sound_file(path: Path) -> soundfile.SoundFile | None:
+    """If libsndfile, which is the quicker, can read all of it from any point."""
+    try:
+        file = soundfile.SoundFile(os.fspath(path))
+    except soundfile.LibsndfileError:
+        return None
+    if file.seekable() and (not file.subtype.startswith("MPEG") or counts_its_frames(path)):
+        return file
+    file.close()
+    return None
+
+
 @contextmanager
-def opened(path: Path) -> Iterator[soundfile.SoundFile]:
+def opened(path: Path) -> Iterator[File]:
     if not path.is_file():
         raise AudioError(path, "the file is missing")
-    if path.suffix.lower() in UNREADABLE:
-        raise AudioError(path, f"{path.suffix} files cannot be read; convert it to WAV or FLAC")
     try:
-        with soundfile.SoundFile(os.fspath(path)) as file:
+        unfinished = is_unfinished(path)
+        file: File | None = None if unfinished else sound_file(path)
+    except OSError as error:
+        raise AudioError(path, f"it cannot be opened ({error.strerror})") from error
+    failure: type[Exception] = soundfile.LibsndfileError
+    try:
+        if file is None:
+            from core.audio import containers
+
+            failure = containers.Error
+            file = containers.Container(path, unfinished)
+        with file:
             if not file.frames:
-                raise AudioError(path, "its header gives no length, as if it was never finished")
+                raise AudioError(path, "the file holds no audio")
             yield file
-    except soundfile.LibsndfileError as error:
-        cause = error.error_string.rstrip(".")
-        raise AudioError(path, f"it cannot be read as audio ({cause})") from error
+    except failure as error:
+        cause = getattr(error, "strerror", None) or getattr(error, "error_string", "")
+        raise AudioError(path, f"it cannot be read as audio ({cause.rstrip('.')})") from error
 
 
 def probe(path: Path) -> AudioInfo:
@@ -62,12 +115,12 @@ def probe(path: Path) -> AudioInfo:
         return AudioInfo(file.frames / file.samplerate, file.samplerate, file.channels)
 
 
-def read(file: soundfile.SoundFile, samples: int) -> np.ndarray:
+def read(file: File, samples: int) -> np.ndarray:
     block = file.read(samples, dtype="float32", always_2d=True)
     return block if np.isfinite(block).all() else np.nan_to_num(block, posinf=0, neginf=0)
 
 
-def blocks_of(file: soundfile.SoundFile, rate: int, size: int, mono: bool) -> Iterator[np.ndarray]:
+def blocks_of(file: File, rate: int, size: int, mono: bool) -> Iterator[np.ndarray]:
     """Of (samples,) if `mono`, and otherwise of (samples, channels)."""
     resampler = soxr.ResampleStream(file.samplerate, rate, 1 if mono else file.channels)
     while True:

@@ -62,24 +62,30 @@ class MelSpectrum:
     hop: int
     bands: int
     magnitude: bool = False
+    expansion: int = 1  # the bands are those of the audio slowed this many times
 
     mono: ClassVar[bool] = True
     dtype: ClassVar[type] = np.float32
 
     @cached_property
     def edges(self) -> np.ndarray:
-        return mel_edges(0, self.rate / 2, self.bands)
+        return self.expansion * mel_edges(0, self.rate / self.expansion / 2, self.bands)
 
     @cached_property
     def filters(self) -> sparse.csr_array:
         return sparse.csr_array(mel_filters(self.edges, self.window, self.rate))
 
+    @cached_property
+    def taper(self) -> np.ndarray:
+        return (np.hamming if self.magnitude else np.hanning)(self.window + 1)[:-1].astype(
+            np.float32
+        )
+
     def shape(self, channels: int) -> tuple[int, ...]:
         return (self.bands,)
 
     def stream(self, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-        shape, inner, outer = (np.hamming, 1, 2) if self.magnitude else (np.hanning, 2, 1)
-        taper = shape(self.window + 1)[:-1].astype(np.float32)
+        inner, outer = (1, 2) if self.magnitude else (2, 1)
         for frames in framed(blocks, self.window, self.hop):
-            bins = np.abs(fft.rfft(frames * taper)) ** inner
+            bins = np.abs(fft.rfft(frames * self.taper)) ** inner
             yield np.ascontiguousarray((self.filters @ bins.T).T ** outer, np.float32)

@@ -1,12 +1,26 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from core.labels.activities import clock_of
 
-Split = Literal["train", "validation", "test"]
+# Blind recordings are set aside to be labelled by ear. Retired ones are of an earlier mix.
+Split = Literal["train", "validation", "test", "blind", "retired"]
 Domain = Literal["real", "synthetic"]
+# The paths of the mixer's clips start so. Hidden folders are never imported, so none can clash.
+MIXED = ".mix/"
+
+
+class Files(NamedTuple):
+    """Where a dataset's audio is: in its owner's folder or, if it was mixed, in the workspace."""
+
+    root: Path
+    mixes: Path
+
+    def at(self, path: str) -> Path:
+        return self.mixes / path.removeprefix(MIXED) if path.startswith(MIXED) else self.root / path
 
 
 class Recording(NamedTuple):

@@ -9,15 +9,16 @@ from typing import NamedTuple
 from core.audio.coverage import Coverage
 from core.audio.recording import Recording
 from core.errors import EarmarkError
-from core.files import visible_files
 from core.labels.activities import WALL, clock_of, is_clock, wall_time
-from core.labels.dcase import SUFFIXES, Table, read_table
-from core.labels.diary import read_diary
+from core.labels.columns import Chosen
+from core.labels.contents import Table
 from core.labels.matching import FileMatcher, unify_classes
+from core.labels.reading import label_files, read_table
 from core.labels.table import Kind, Label
 from core.progress import counted
 
 OVERHANG_SECONDS = 0.5
+NO_CLASS = "unlabelled"
 
 
 class Skipped(NamedTuple):
@@ -36,12 +37,14 @@ class Annotations:
     labels: list[Label] = field(default_factory=list)
     # The recordings that the files speak of, and whether they do so with times.
     timed: dict[str, bool] = field(default_factory=dict)
+    columns: Chosen | None = None
 
     def read(self, path: Path) -> list[Table]:
         """A diary names no recordings, so its labels are taken at once."""
-        if (diary := read_diary(path)) is None:
-            return [read_table(path)]
-        self.labels += diary
+        within = self.source if path.is_relative_to(self.source) and path != self.source else None
+        if (table := read_table(path, self.columns, within)).format != "diary":
+            return [table]
+        self.labels += table.labels
         return []
 
     def check_clock(self, recordings: Collection[Recording]) -> None:
@@ -73,18 +76,22 @@ class Annotations:
     def read_source(self) -> list[Table]:
         """The tables in a file or folder that the user named, of which one must hold labels."""
         if self.source.is_dir():
-            tables = self.read_all(visible_files(self.source, SUFFIXES))
+            tables = self.read_all(label_files(self.source))
         else:
             tables = self.read(self.source)
         if not self.labels and not any(table.has_labels for table in tables):
             cause = "".join(f" ({each.reason})" for each in self.skipped[:1])
-            raise EarmarkError(f"{self.source} holds no table with an event_label column{cause}.")
+            raise EarmarkError(f"{self.source} holds no labels{cause}.")
         return [table for table in tables if table.has_labels]
 
     def add(self, table: Table, matcher: FileMatcher, seconds: Mapping[str, float]) -> None:
         matched, refused = matcher.match_all(table.files)
+        if not table.names_files and len(seconds) == 1 and table.path == self.source:
+            matched, refused = dict.fromkeys(table.files, next(iter(seconds))), {}
+        verb = "names it" if table.names_files else "is named after it"
+        self.notes += table.notes
         for name, reason in refused.items():
-            self.skipped.append(Skipped(name, f"{table.path.name} names it, but {reason}"))
+            self.skipped.append(Skipped(name, f"{table.path.name} {verb}, but {reason}"))
         if not table.has_labels:
             return
         late: Counter[str] = Counter()
@@ -93,6 +100,14 @@ class Annotations:
             if label.timeline not in matched:
                 continue
             path = matched[label.timeline]
+            if not label.name:
+                label = label._replace(name=NO_CLASS)
+                self.notes.append(f"Events with no class were given the class {NO_CLASS}.")
+            rest = label.offset - seconds[path]
+            if rest > 0 and label.timeline in table.following:
+                for after in matcher.match_all([table.following[label.timeline]])[0].values():
+                    kept.append(label._replace(timeline=after, onset=0, offset=rest))
+                    label = label._replace(offset=seconds[path])
             if label.is_tag:
                 kept.append(label._replace(timeline=path, offset=seconds[path]))
             elif label.onset < seconds[path]:

@@ -8,8 +8,8 @@ from core.audio.decode import find_audio
 from core.audio.recording import Split
 from core.datasets.layout import Layout, Part
 from core.errors import EarmarkError
-from core.labels.dcase import read_lines
 from core.labels.table import Label
+from core.labels.text import read_lines
 from core.progress import counted
 
 CLASSES = "class_labels_indices.csv"

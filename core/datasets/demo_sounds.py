@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import signal
 
-from core.datasets.soundscapes import Source
+from core.datasets.soundscapes import whole
 
 RATE = 16_000
 
@@ -75,11 +75,4 @@ def room_tone(rng: Generator) -> np.ndarray:
     return noise(rng, len(hum), 40, rng.uniform(300, 1500)) + rng.uniform(0, 0.3) * hum
 
 
-SOUNDS: dict[str, Source] = {
-    "Alarm": alarm,
-    "Bell": bell,
-    "Bird": bird,
-    "Cat": cat,
-    "Motor": motor,
-    "Water": water,
-}
+SOUNDS = {x.__name__.capitalize(): whole(x) for x in (alarm, bell, bird, cat, motor, water)}

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from pathlib import Path, PurePath
 
-from core.audio.decode import SUFFIXES
 from core.audio.recording import Domain, Split
 from core.datasets.layout import Layout, Part
 from core.files import visible_files
+from core.labels.matching import AUDIO_SUFFIXES
 from core.progress import counted
 
 # Where the table is not named after its folder.
@@ -25,7 +25,7 @@ def find_desed(root: Path) -> Layout | None:
         return None
     layout = Layout("DESED", root, [])
     folders: dict[Path, list[Path]] = defaultdict(list)
-    for file in visible_files(root, SUFFIXES):
+    for file in visible_files(root, AUDIO_SUFFIXES):
         folders[file.parent].append(file)
     for base in bases:
         inside = [folder for folder in folders if folder.is_relative_to(base / "audio")]

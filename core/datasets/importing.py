@@ -8,20 +8,37 @@ from core.audio.decode import AudioError, probe
 from core.audio.recording import Recording
 from core.datasets.annotations import Annotations, Skipped
 from core.datasets.audioset import find_audioset
+from core.datasets.checks import band_notes, own_recordings
 from core.datasets.desed import find_desed
 from core.datasets.folder import find_folder
 from core.datasets.layout import Layout
+from core.datasets.projects import import_project
 from core.datasets.sins import find_sins, find_task5
 from core.datasets.splits import choose_validation
 from core.datasets.stamps import placed
 from core.datasets.summary import describe_nodes
 from core.errors import EarmarkError
 from core.labels.activities import is_clock
+from core.labels.columns import Chosen
+from core.labels.contents import recording_named_after
 from core.labels.matching import FileMatcher
+from core.labels.reading import label_files
 from core.labels.table import Kind, digest
 from core.progress import Progress, counted, duration, silent
-from core.workspace.datasets import class_names, find_dataset, open_dataset, store_recordings
-from core.workspace.layers import ensure_layer, imported_digests, insert_labels, source_classes
+from core.workspace.datasets import (
+    Dataset,
+    class_names,
+    find_dataset,
+    open_dataset,
+    store_recordings,
+)
+from core.workspace.layers import (
+    ensure_layer,
+    imported_digests,
+    insert_labels,
+    source_classes,
+    stacked_labels,
+)
 from core.workspace.store import Workspace
 
 
@@ -54,6 +71,7 @@ def import_dataset(
     hold_out: float | None = None,
     simulated: bool = False,
     progress: Progress = silent,
+    columns: Chosen | None = None,
 ) -> ImportReport:
     """Add a file or folder as a dataset. Importing it again adds what is new."""
     if not (name := name.strip()):
@@ -61,6 +79,10 @@ def import_dataset(
     if hold_out is not None and not 0 <= hold_out < 1:
         raise EarmarkError(f"The share to set aside must be from 0 to under 1, not {hold_out:g}.")
     path = path.expanduser().resolve()
+    if path.suffix.lower() == ".zip" and path.is_file():
+        if labels:
+            raise EarmarkError(f"{path} has its own labels; import others afterwards.")
+        return project_report(import_project(workspace, path, name, progress))
     labels = labels.expanduser().resolve() if labels else None
     layout, labels = recognise(path, labels)
     dataset = find_dataset(workspace, name)
@@ -68,9 +90,11 @@ def import_dataset(
     skipped: list[Skipped] = []
     own_kind = layout.kind or (None if labels else kind)
     own = Annotations(layout.root, own_kind, skipped, layout.notes, layout.labels)
-    given = Annotations(labels or path, kind, skipped, own.notes)
+    given = Annotations(labels or path, kind, skipped, own.notes, columns=columns)
+    # A folder may hold both, such as tables from Raven and from BirdNET.
+    guessed = Annotations(labels or path, "predictions", skipped, own.notes)
     tables = given.read_source() if labels else []
-    known = {recording.path: recording for recording in (dataset.recordings() if dataset else [])}
+    known = {each.path: each for each in (own_recordings(dataset) if dataset else [])}
     found = probe_all(layout, known, skipped, progress)
     if dataset and dataset.root != layout.root:
         if not has_moved(dataset.root, known, found):
@@ -93,7 +117,9 @@ def import_dataset(
             own.add(table, FileMatcher(path for path in inside if path in seconds), seconds)
     matcher = FileMatcher(seconds if tables else [])
     for table in tables:
-        given.add(table, matcher, seconds)
+        (guessed if table.has_scores and not kind else given).add(table, matcher, seconds)
+    if guessed.labels:
+        own.notes.append("Labels with scores were taken as a model's predictions, not as truth.")
     for held in choose_validation(dataset, recordings, given if labels else own, hold_out):
         recordings[held] = recordings[held]._replace(split="validation")
 
@@ -103,14 +129,39 @@ def import_dataset(
         )
         # A layout's own labels are read with every import, and must not bury later ones each time.
         store_layer(database, number, own, seconds, to_top=False)
+        store_layer(database, number, guessed, seconds, to_top=not given.labels)
         store_layer(database, number, given, seconds, to_top=True)
-    if not open_dataset(workspace, name).classes():
-        own.notes.append(
-            f"Dataset {name} has no labels yet: import a label file, or mark sounds in Review."
-        )
+    dataset = open_dataset(workspace, name)
+    own.notes += band_notes(dataset)
+    if not dataset.classes():
+        own.notes.append(without_labels(dataset, path))
     counts = len(recordings), len(recordings) - len(known), sum(seconds.values())
-    labelled = len(own.labels) + len(given.labels)
-    return ImportReport(name, layout.name, *counts, labelled, skipped, own.notes)
+    labelled = len(own.labels) + len(given.labels) + len(guessed.labels)
+    return ImportReport(name, layout.name, *counts, labelled, skipped, [*dict.fromkeys(own.notes)])
+
+
+def project_report(dataset: Dataset) -> ImportReport:
+    (count, seconds), labels = dataset.size(), sum(x.present for x in stacked_labels(dataset))
+    notes = [
+        f"It came without its audio, which is not in {dataset.root}. Import the folder that has it "
+        f"as {dataset.name}."
+    ] * (not dataset.root.is_dir())
+    return ImportReport(dataset.name, "project", count, count, seconds, labels, [], notes)
+
+
+def without_labels(dataset: Dataset, path: Path) -> str:
+    files = label_files(path) if path.is_dir() else []
+    beside = [file.with_name(recording_named_after(file)).as_posix() for file in files]
+    matched, _ = FileMatcher(x.path for x in dataset.recordings() if files).match_all(beside)
+    if count := sum(name in matched for name in beside):
+        return (
+            f"Not read: {counted(count, 'label file')} beside the audio. To read them, import "
+            "again with the same folder as the labels."
+        )
+    return (
+        f"Dataset {dataset.name} has no labels yet: name your sounds to a teacher, import a label "
+        "file, or mark sounds in Review."
+    )
 
 
 def recognise(path: Path, labels: Path | None) -> tuple[Layout, Path | None]:
@@ -146,11 +197,11 @@ def probe_all(
 
 
 def has_moved(old: Path, known: dict[str, Recording], found: dict[str, Recording]) -> bool:
-    """Whether the recordings are gone from their folder, and all of them have been found again."""
-    return all(
-        path in found and found[path][:4] == each[:4] and not (old / path).exists()
-        for path, each in known.items()
-    )
+    """Whether the recordings are gone from their folder, and most of them have been found again,
+    with no other file under the name of one."""
+    again = [path for path in known if path in found]
+    same = all(found[path][:4] == known[path][:4] for path in again)
+    return same and 2 * len(again) > len(known) and not any((old / x).exists() for x in again)
 
 
 def store_layer(

@@ -4,14 +4,14 @@ import re
 from pathlib import Path
 
 from core.audio.clips import CLIP_SECONDS
-from core.audio.decode import SUFFIXES
 from core.datasets.layout import Layout, Part
 from core.errors import EarmarkError
 from core.files import visible_files
 from core.labels.activities import clock_of, merged
-from core.labels.dcase import read_lines
 from core.labels.diary import read_diary
+from core.labels.matching import AUDIO_SUFFIXES
 from core.labels.table import Label
+from core.labels.text import read_lines
 from core.progress import counted
 from core.workspace.datasets import Calendar
 
@@ -27,7 +27,7 @@ def named(root: Path, pattern: re.Pattern[str], glob: str) -> dict[Path, re.Matc
     """The audio files whose names fit, if one lies where the data set has them."""
     if not any(next(root.glob("*/" * depth + glob), None) for depth in range(5)):
         return {}
-    files = visible_files(root, SUFFIXES)
+    files = visible_files(root, AUDIO_SUFFIXES)
     return {file: match for file in files if (match := pattern.fullmatch(file.stem))}
 
 

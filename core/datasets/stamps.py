@@ -3,34 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 from itertools import accumulate, pairwise, takewhile
 from pathlib import PurePosixPath
 from statistics import median
 
 from core.audio.recording import Recording
-from core.labels.activities import WALL, on_wall_clock
+from core.labels.activities import WALL
+from core.labels.clock import STAMP, stamp
 
-STAMP = re.compile(
-    r"(?<!\d)((?:19|20)\d\d)[-_./]?(\d\d)[-_./]?(\d\d)\D{0,4}"
-    r"(\d\d)[-_.:h]?(\d\d)(?:[-_.:m]?(\d\d)(?:[-_.](\d{3})(?=_audio)|\.(\d{3}))?)?(?!\d)"
-)
 DATE_FOLDER = re.compile(r"(19|20)\d\d([-_.]?\d\d){0,2}")
 ONLY_NODE = "recorder"
 CHAIN_SECONDS = 2.1  # a file that starts this near to the end of the one before goes on from it
 NEIGHBOURS = 7
-
-
-def stamp(path: str) -> float | None:
-    """The time in a file's name, whose date may also be in its folder's."""
-    for text in (PurePosixPath(path).name, path):
-        for match in STAMP.finditer(text):
-            *whole, sins, decimals = (int(part or 0) for part in match.groups())
-            try:
-                return on_wall_clock(datetime(*whole)) + (sins or decimals) / 1000  # type: ignore[arg-type]
-            except ValueError:
-                continue
-    return None
 
 
 def name_parts(path: str) -> list[str]:

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from core.audio.coverage import Coverage
-from core.audio.recording import Recording, by_node
+from core.audio.coverage import Coverage, missing_notes
+from core.audio.recording import MIXED, Recording, by_node
 from core.labels.activities import WALL
 from core.progress import counted, duration
+from core.workspace.activities import activities, has_activities
 from core.workspace.datasets import Dataset
-from core.workspace.layers import all_layers, class_counts, truth_timelines
+from core.workspace.layers import all_layers, class_counts, stacked_labels, truth_timelines
 
 LABELLED = {None: "none", False: "tags", True: "events"}
 
@@ -38,6 +39,15 @@ def class_table(dataset: Dataset) -> list[dict[str, str | int]]:
     ]
 
 
+def event_lengths(dataset: Dataset) -> dict[str, list[float]]:
+    """Of each class's imported and corrected events and activities. A tag's length is 0."""
+    labels = stacked_labels(dataset) + (activities(dataset) if has_activities(dataset) else [])
+    lengths = defaultdict(list)
+    for label in (x for x in labels if x.present and not x.timeline.startswith(MIXED)):
+        lengths[label.name].append(label.is_event * (label.offset - label.onset))
+    return dict(lengths)
+
+
 def node_table(dataset: Dataset) -> list[dict[str, str | int]]:
     return [
         {
@@ -46,20 +56,7 @@ def node_table(dataset: Dataset) -> list[dict[str, str | int]]:
             "Recordings": len(own),
             "Length": duration(sum(each.seconds for each in own)),
         }
-        for node, own in by_node(dataset.recordings()).items()
-    ]
-
-
-def missing_notes(recordings: Collection[Recording]) -> list[str]:
-    """Which nodes are silent while others record, by more than their clocks may differ."""
-    whole = Coverage.of(recordings)
-    lacking = {
-        node: whole.seconds - Coverage.of(own).seconds for node, own in by_node(recordings).items()
-    }
-    return [
-        f"{node} is missing for {duration(seconds)} of {duration(whole.seconds)}."
-        for node, seconds in lacking.items()
-        if seconds > 2 * len(whole.stretches)
+        for node, own in by_node(x for x in dataset.recordings() if x.domain == "real").items()
     ]
 
 

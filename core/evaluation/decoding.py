@@ -46,10 +46,12 @@ class Decoder:
     reach: int
     median_frames: int = 0  # one length for all classes, in place of `median_share`
 
-    def smoothed(self, scores: np.ndarray, name: str) -> np.ndarray:
+    def median_size(self, name: str) -> int:
         size = int(self.median_share * self.lengths[name] / self.frame_seconds)
-        size = self.median_frames or min(max(size, SHORTEST_MEDIAN), LONGEST_MEDIAN)
-        return median_filter(scores, size // 2 * 2 + 1, mode="nearest")
+        return (self.median_frames or min(max(size, SHORTEST_MEDIAN), LONGEST_MEDIAN)) // 2 * 2 + 1
+
+    def smoothed(self, scores: np.ndarray, name: str) -> np.ndarray:
+        return median_filter(scores, self.median_size(name), mode="nearest")
 
     def labels(self, timeline: str, scores: np.ndarray, seconds: Seconds) -> list[Label]:
         """The events in scores of (frames, classes), and the stretches that the model is sure of.

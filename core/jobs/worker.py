@@ -20,6 +20,10 @@ def run_recipe(run: Run, progress: Progress) -> None:
             from core.recipes.events import run_events as recipe
         case "tagger":
             from core.recipes.tagger import run_tagger as recipe
+        case "finder":
+            from core.recipes.finder import run_finder as recipe
+        case "predict":
+            from core.recipes.predicting import run_predict as recipe
         case "study":
             from core.jobs.cells import run_cells as recipe
         case "teach":

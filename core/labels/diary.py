@@ -10,16 +10,9 @@ from dateutil import parser
 
 from core.errors import EarmarkError
 from core.labels.activities import DAY, WALL, clock_of, on_wall_clock, wall_time
-from core.labels.dcase import (
-    FOOTERS,
-    SEPARATORS,
-    as_text,
-    column_named,
-    read_lines,
-    rows,
-    write_rows,
-)
+from core.labels.columns import named
 from core.labels.table import Label
+from core.labels.text import FOOTERS, SEPARATORS, as_text, is_number, read_lines, rows, write_rows
 
 HEADINGS = {
     "name": ["class", "activity", "label", "eventlabel"],
@@ -30,6 +23,7 @@ HEADINGS = {
 COLUMN_OF = {heading: column for column, headings in HEADINGS.items() for heading in headings}
 # A text is read against two defaults. Whatever it lacks then shows as a difference.
 DEFAULTS = datetime(2000, 1, 1, 0), datetime(2001, 3, 2, 1)
+DATE = re.compile(r"\d[-/. ]\w+[-/., ]+\d")
 Row = tuple[int, dict[str, str]]
 
 
@@ -41,7 +35,7 @@ def find_header(lines: Sequence[str]) -> tuple[int, str, list[str]] | None:
     for index, line in enumerate(lines[:200]):
         for separator in SEPARATORS:
             cells = next(csv.reader([line], delimiter=separator), [])
-            if "file" in map(column_named, cells):
+            if any(named(cell)[0] == "file" for cell in cells):
                 return None
             if {"name", "start", "stop"} <= {*columns_of(cells)}:
                 return index + 1, separator, columns_of(cells)
@@ -49,8 +43,12 @@ def find_header(lines: Sequence[str]) -> tuple[int, str, list[str]] | None:
 
 
 def read_diary(path: Path) -> list[Label] | None:
-    """None if the file is no diary: one names its columns, and none of them is for a file."""
-    lines = read_lines(path)
+    return diary_in(path, read_lines(path))
+
+
+def diary_in(path: Path, lines: Sequence[str]) -> list[Label] | None:
+    """None if the file is no diary: one names its columns, none of them is for a file, and its
+    times are by the clock."""
     try:
         if not (header := find_header(lines)):
             return None
@@ -63,6 +61,10 @@ def read_diary(path: Path) -> list[Label] | None:
                 table.append((line, dict(zip(columns, cells, strict=False))))
     except csv.Error as error:
         raise EarmarkError(f"{path} is not a table: {error}.") from error
+    says_so = "date" in columns or re.search(r"(?i)activity|stop\W?time", lines[start - 1])
+    starts = [x for _, row in table if not is_number(x := row.get("start", ""))]
+    if not (any(says_so or DATE.search(x) for x in starts) if table else says_so):
+        return None
     for column in filter(None, columns):
         if columns.count(column) > 1:
             raise EarmarkError(f"{path} has more than one {HEADINGS[column][0]} column.")

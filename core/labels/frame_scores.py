@@ -1,14 +1,14 @@
 """Frame scores as DCASE systems write them: a table for each recording, named after it, with the
 columns onset and offset, and one for each class."""
 
-import csv
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from core.errors import EarmarkError
-from core.labels.dcase import SEPARATORS, column_named, number, read_lines, rows
+from core.labels.columns import named
+from core.labels.text import SEPARATORS, cells_of, number, read_lines, rows
 
 
 class FrameScores(NamedTuple):
@@ -20,10 +20,11 @@ def find_header(lines: list[str]) -> tuple[int, str, dict[str, int]] | None:
     """The first line of data, the separator, and where onset, offset and each class are."""
     for index, line in enumerate(lines[:200]):
         for separator in SEPARATORS:
-            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
-            named = [column_named(cell) for cell in cells]
-            if {"file", "name", "onset", "offset"} & {*named} == {"onset", "offset"}:
-                times = {name: named.index(name) for name in ("onset", "offset")}
+            cells = cells_of(line, separator)
+            # Only a role's usual headings count, since a class may be called Call or Recording.
+            roles = [role if rank < 4 else "" for role, rank, _ in map(named, cells)]
+            if {"file", "class", "onset", "offset"} & {*roles} == {"onset", "offset"}:
+                times = {name: roles.index(name) for name in ("onset", "offset")}
                 rest = {x: at for at, x in enumerate(cells) if x and at not in times.values()}
                 return index + 1, separator, times | rest
     return None
@@ -41,7 +42,7 @@ def read_frame_scores(path: Path) -> FrameScores:
     for line, cells in rows(lines, start, separator):
         row = {name: cells[at] if at < len(cells) else "" for name, at in places.items()}
         try:
-            numbers.append([number(row, name) for name in places])
+            numbers.append([number(row[name], name) for name in places])
         except ValueError as error:
             raise EarmarkError(f"{path}, line {line}: {error}.") from error
     table = np.array(numbers).reshape(-1, len(places))

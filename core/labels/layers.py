@@ -1,7 +1,7 @@
 """How layers stack. Review, export and training all see labels through `stack`."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from core.labels.intervals import Intervals
 from core.labels.table import Label
@@ -62,3 +62,25 @@ def rejoined(events: Iterable[Label]) -> list[Label]:
         else:
             result.append(event)
     return result
+
+
+def merged_classes(layer: list[Label], renames: Mapping[str, str]) -> list[Label]:
+    """One layer under other names. That a class is absent does not deny the tag of another."""
+    labels = [x._replace(name=renames[x.name]) if x.name in renames else x for x in layer]
+    tagged: dict[tuple[str, str], Intervals] = defaultdict(Intervals)
+    for tag in (label for label in labels if label.present and label.is_tag):
+        tagged[tag.timeline, tag.name].add(tag.onset, tag.offset)
+    return [
+        piece
+        for x in labels
+        for piece in ([x] if x.present else uncovered(x, tagged.get((x.timeline, x.name))))
+    ]
+
+
+def unheard(labels: Iterable[Label], others: Iterable[Label]) -> list[Label]:
+    """The parts of these labels where no other one of their kind and class is present."""
+    heard: dict[tuple, Intervals] = defaultdict(Intervals)
+    for x in (label for label in others if label.present):
+        heard[x.timeline, x.name, x.is_tag].add(x.onset, x.offset)
+    pieces = (uncovered(x, heard.get((x.timeline, x.name, x.is_tag))) for x in labels)
+    return [piece for some in pieces for piece in some if piece.offset > piece.onset]

@@ -7,16 +7,23 @@ from collections.abc import Iterable
 from core.errors import EarmarkError
 from core.labels.table import Label
 
+AUDIO_SUFFIXES = {
+    ".wav", ".w64", ".rf64", ".bwf", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".aiff",
+    ".aifc", ".caf", ".m4a", ".aac", ".wma", ".wv", ".amr",
+}  # fmt: skip
+# Any other ending, as in 7817.2308 or meeting.mix, is part of the name.
+EXTENSIONS = AUDIO_SUFFIXES | {".mp4", ".webm", ".tsv", ".csv", ".txt", ".jams"}
 Parts = tuple[str, ...]
 
 
 def spellings(name: str) -> list[Parts]:
-    """A path's parts: as written, then in any letter case, then without its extension too."""
+    """A path's parts: as written, then in any letter case, then without its extension too, and
+    with underscores for spaces, as uploads get them."""
     parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")] or [""]
     folded = [unicodedata.normalize("NFC", part).casefold() for part in parts]
     stem, _, extension = folded[-1].rpartition(".")
-    bare = stem if stem and len(extension) <= 4 and extension[:1].isalpha() else folded[-1]
-    return [tuple(parts), tuple(folded), (*folded[:-1], bare)]
+    bare = stem if stem and f".{extension}" in EXTENSIONS else folded[-1]
+    return [tuple(parts), tuple(folded), (*folded[:-1], bare.replace(" ", "_"))]
 
 
 class FileMatcher:

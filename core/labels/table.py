@@ -25,6 +25,13 @@ class Label(NamedTuple):
     is_tag: bool = False
     score: float | None = None
     kind: Kind = "truth"
+    channel: int = 0
+    low: float | None = None  # hertz
+    high: float | None = None
+
+    @property
+    def has_band(self) -> bool:
+        return self.low is not None or self.high is not None
 
     @property
     def is_event(self) -> bool:

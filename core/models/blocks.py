@@ -22,7 +22,7 @@ class Gate(nn.Module):
         self.linear = nn.Linear(channels, channels)
 
     def forward(self, maps: Tensor) -> Tensor:
-        return self.linear(maps.movedim(1, -1)).movedim(-1, 1) * maps.sigmoid()
+        return self.linear(maps.permute(0, 2, 3, 1)).permute(0, 3, 1, 2) * maps.sigmoid()
 
 
 def gated_block(inputs: int, outputs: int, shrink: tuple[int, int], dropout: float) -> nn.Module:

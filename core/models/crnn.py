@@ -119,11 +119,11 @@ class PyramidCRNN(CRNN):
 
     def hidden(self, scales: list[Tensor]) -> Tensor:
         recurrences = zip([self.recurrence, *self.coarser], scales, strict=True)
-        *finer, joined = (recurrence(maps).mT for recurrence, maps in recurrences)
+        *finer, joined = (recurrence(maps).transpose(1, 2) for recurrence, maps in recurrences)
         for join, fine in zip(self.joins, reversed(finer), strict=True):
             up = nn.functional.interpolate(joined, fine.shape[2], mode="linear", align_corners=True)
             joined = join(torch.cat([fine, up], 1))
-        return joined.mT
+        return joined.transpose(1, 2)
 
 
 def build_network(model: str, shape: Shape) -> CRNN:

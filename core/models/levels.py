@@ -37,6 +37,6 @@ class Levels(nn.Module):
         planes = [(level - self.mean) / self.deviation]
         if self.noise_floor:
             some = level[:, ::10]
-            floor = some.kthvalue(max(1, some.shape[1] // 5), dim=1, keepdim=True).values
+            floor = some.topk(max(1, int(some.shape[1]) // 5), 1, largest=False).values[:, -1:]
             planes.append((level - floor) / 10)
         return torch.stack(planes, -1).permute(0, 3, 1, 2)

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from core.audio.cache import CachedFeatures, Extractor, cache_path, cached_features
 from core.audio.decode import AudioError
-from core.audio.recording import Recording
+from core.audio.recording import Files, Recording
 from core.errors import EarmarkError
 from core.parallel import side_by_side
 from core.progress import Progress, silent
@@ -25,17 +25,20 @@ def recordings_of(run: Run) -> list[Recording]:
     return [Recording(**row) for row in run.read("recordings")]
 
 
-def folders_of(run: Run) -> tuple[Path, Path]:
+def folders_of(run: Run) -> tuple[Files, Path]:
     """The audio's, and the cache's."""
     manifest = run.read("manifest")
-    return Path(manifest["root"]), Path(manifest["cache"])
+    cache = Path(manifest["cache"])
+    return Files(Path(manifest["root"]), cache.with_name("mixes")), cache
 
 
 def lacking(
-    recordings: Iterable[Recording], extractor: Extractor, root: Path, cache: Path
+    recordings: Iterable[Recording], extractor: Extractor, files: Files, cache: Path
 ) -> list[Recording]:
-    there = (each for each in recordings if (root / each.path).is_file())
-    return [each for each in there if not cache_path(root / each.path, extractor, cache).exists()]
+    there = (each for each in recordings if files.at(each.path).is_file())
+    return [
+        each for each in there if not cache_path(files.at(each.path), extractor, cache).exists()
+    ]
 
 
 def cache_bytes(recordings: Iterable[Recording], extractor: Extractor) -> float:
@@ -47,7 +50,7 @@ def check_room(needed: float, cache: Path) -> None:
     cache.mkdir(exist_ok=True)
     if needed and needed + SPARE_BYTES > (free := shutil.disk_usage(cache).free):
         raise EarmarkError(
-            f"The features need {(needed + SPARE_BYTES) / 1e9:,.1f} GB in {cache}, where "
+            f"This needs {(needed + SPARE_BYTES) / 1e9:,.1f} GB in {cache}, where "
             f"{free / 1e9:,.1f} GB are free; make room, or link that folder to a larger disk."
         )
 
@@ -68,15 +71,15 @@ def fill_cache(
     progress: Progress,
 ) -> None:
     """Side by side, which pays where files have many channels."""
-    root, cache = folders_of(run)
-    wanted = lacking(recordings, extractor, root, cache)
+    files, cache = folders_of(run)
+    wanted = lacking(recordings, extractor, files, cache)
     check_room(cache_bytes(wanted, extractor), cache)
     shares: dict[float, list[Path]] = {}
     seconds = 0.0
     for each in wanted:
-        shares.setdefault(seconds // TASK_SECONDS, []).append(root / each.path)
+        shares.setdefault(seconds // TASK_SECONDS, []).append(files.at(each.path))
         seconds += each.seconds * each.channels
-    if tasks := [(files, extractor, cache) for files in shares.values()]:
+    if tasks := [(some, extractor, cache) for some in shares.values()]:
         side_by_side(fill_some, tasks, processes, lambda done: progress(stage, done, len(tasks)))
 
 
@@ -87,13 +90,13 @@ def load_features(
     recordings: Sequence[Recording] | None = None,
 ) -> tuple[Features, list[dict[str, str]]]:
     """Of all the run's recordings, or of these; and which could not be read."""
-    root, cache = folders_of(run)
+    files, cache = folders_of(run)
     recordings = recordings_of(run) if recordings is None else recordings
     features, skipped = {}, []
     for index, recording in enumerate(recordings):
         progress("Computing features", index, len(recordings))
         try:
-            features[recording] = cached_features(root / recording.path, extractor, cache)
+            features[recording] = cached_features(files.at(recording.path), extractor, cache)
         except AudioError as error:
             skipped.append({"file": recording.path, "reason": error.reason})
     return features, skipped

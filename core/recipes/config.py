@@ -36,13 +36,22 @@ Sizes = Annotated[
 AnyCase = BeforeValidator(lambda typed: str(typed).lower())
 
 
-class Basics(BaseModel):
+class Settings(BaseModel):
     """What every run has."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     preset: str
     seed: int = Field(ge=0, lt=2**32)
+    expansion: int = Field(1, ge=1, le=32)  # the dataset's; all other settings are of slowed audio
+
+    def check(self) -> None:
+        """What no one value shows."""
+
+
+class Basics(Settings):
+    """What every run that trains a network has."""
+
     device: Literal["auto", "cpu", "cuda"]
     threads: int = Field(ge=0, le=1024)
 
@@ -64,7 +73,6 @@ class Basics(BaseModel):
     mix_chance: Fraction
 
     def check(self) -> None:
-        """What no one value shows."""
         if self.hop > self.window:
             raise EarmarkError(f"hop={self.hop} is longer than window={self.window}.")
 
@@ -88,15 +96,22 @@ class Config(Basics):
 
     @property
     def spectrum(self) -> MelSpectrum:
-        return MelSpectrum(self.rate, self.window, self.hop, self.bands, self.magnitude)
+        return MelSpectrum(
+            self.rate * self.expansion,
+            self.window,
+            self.hop,
+            self.bands,
+            self.magnitude,
+            self.expansion,
+        )
 
     @property
     def frame_seconds(self) -> float:
-        return TIME_STRIDE * self.hop / self.rate
+        return TIME_STRIDE * self.hop / self.rate / self.expansion
 
     @property
     def clip_frames(self) -> int:
-        return max(4, round(self.clip_seconds / self.frame_seconds))
+        return max(4, round(self.clip_seconds / self.expansion / self.frame_seconds))
 
 
 class TaggerConfig(Config):
@@ -149,7 +164,18 @@ class EventsConfig(Config):
         return int(self.stage_one * self.steps)
 
 
-SomeConfig = TypeVar("SomeConfig", bound=Basics)
+class FinderConfig(Settings):
+    model: Literal["yamnet"]
+    rate: Literal[16_000]
+    hop: Literal[4000]
+    side_by_side: int = Field(ge=1, le=256)
+    adapt: bool
+    threshold: Fraction
+    peak_threshold: Fraction
+    absent_threshold: Fraction
+
+
+SomeConfig = TypeVar("SomeConfig", bound=Settings)
 
 
 def preset_names() -> list[str]:

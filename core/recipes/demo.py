@@ -10,7 +10,8 @@ from core.datasets.importing import import_dataset
 from core.datasets.soundscapes import Scene, mix
 from core.errors import EarmarkError
 from core.files import atomic
-from core.labels.dcase import write_events, write_rows, write_tags
+from core.labels.dcase import write_events, write_tags
+from core.labels.text import write_rows
 from core.progress import Progress, silent
 from core.recipes.config import load_config
 from core.recipes.prepare import prepare_run

@@ -63,6 +63,11 @@ class Detector(Listener):
         )
         super().__init__(config, lengths, build_network(config.model, shape))
         self.decoder = decoder_for(config, lengths)
+        self.fade = np.bartlett(self.clip_frames + 2)[1:-1, None].astype(np.float32)
+
+    def forward(self, levels: Tensor) -> Prediction:
+        """Only training is in mixed precision, so a model gives the same scores everywhere."""
+        return super().forward(levels) if self.training else self.network(levels)
 
     def scores(self, recordings: Sequence[CachedFeatures]) -> Iterator[tuple[np.ndarray, ...]]:
         """Scores of (frames, classes) and of (classes,) for each recording, of any length.
@@ -70,8 +75,7 @@ class Detector(Listener):
         Windows overlap by half and fade into each other, so there are no seams. A tag's score is
         the best of any window.
         """
-        size = self.clip_frames
-        fade = np.bartlett(size + 2)[1:-1, None].astype(np.float32)
+        size, fade = self.clip_frames, self.fade
         lengths = [math.ceil(features.frames / TIME_STRIDE) for features in recordings]
         starts = [[*range(0, n - size, size // 2), max(0, n - size)] for n in lengths]
         heard = self.hear(
@@ -92,7 +96,7 @@ class Detector(Listener):
 
 def load_detector(run: Run) -> Detector:
     if run.recipe != "events":
-        raise EarmarkError(f"{run.name} is a {run.recipe}; name a run that detects timed events.")
+        raise EarmarkError(f"{run.name} is no detector of timed events, as `train events` makes.")
     if (state := run.status().state) != "done":
         raise EarmarkError(f"{run.name} has no model: its state is {state}.")
     detector = Detector(EventsConfig(**run.read("config")), run.read("manifest")["classes"])

@@ -41,6 +41,8 @@ def run_events(run: Run, progress: Progress) -> None:
     labels, curves = label(detector, untimed, progress)
     run.write_labels("pseudo_labels", labels)
     write_arrays(run, "curves", curves)
+    if (blind := in_split(features, "blind")) and not run.is_cell:
+        run.write_labels("blind", [x for x in label(detector, blind, progress)[0] if x.present])
     report, truth = score(run, detector, validation, progress)
     progress("Mapping the domain gap", 0, 1)
     given = [*truth, *(x for labels in targets.values() for x in labels if x.kind != "predictions")]

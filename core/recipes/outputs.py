@@ -16,6 +16,7 @@ from core.recipes.config import EventsConfig
 from core.workspace.runs import Run
 
 WEIGHTS = "model.safetensors"
+FOUND = "found.tsv"  # by a job that runs a model over a folder
 CHECKPOINT = "checkpoint.safetensors"
 
 

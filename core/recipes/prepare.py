@@ -10,21 +10,21 @@ from core.evaluation.decoding import typical_lengths
 from core.labels.table import Label
 from core.recipes.config import (
     TAGGERS,
-    Basics,
     EventsConfig,
+    Settings,
     TaggerConfig,
     load_config,
     tagger_config,
 )
 from core.workspace.activities import has_activities
 from core.workspace.datasets import Dataset
-from core.workspace.history import done_runs, new_run
-from core.workspace.layers import IMPORTED, prediction_layers, stacked_labels
+from core.workspace.history import done_runs, has_heard_blind, new_run
+from core.workspace.layers import IMPORTED, stacked_labels, teaching_layers
 from core.workspace.log import edit_count
 from core.workspace.runs import FORMAT, Run, Status
 
 # What a tagger takes over from the run that it is launched for.
-INHERITED = {"seed", "device", "threads", "rate", "window", "hop", "bands"}
+INHERITED = {"seed", "device", "threads", "rate", "window", "hop", "bands", "expansion"}
 
 
 class Material(NamedTuple):
@@ -55,26 +55,31 @@ def gather(dataset: Dataset, pseudo_labels: str = "none") -> Material:
     recordings = dataset.recordings()
     split = {recording.path: recording.split for recording in recordings}
     teacher = None if pseudo_labels in (*TAGGERS, "none") else pseudo_labels
+    if teacher and has_heard_blind(dataset, Run(dataset.workspace.runs_folder / teacher)):
+        raise EarmarkError(
+            f"{teacher} learnt from recordings that are now set aside, so its pseudo-labels would "
+            "spoil the score; teach or train again without them."
+        )
     # This line is what keeps evaluation data, and corrections of it, out of training.
-    targets = [x for x in stacked_labels(dataset, teacher) if split[x.timeline] == "train"]
+    targets = [x for x in stacked_labels(dataset, teacher) if split.get(x.timeline) == "train"]
     imported = stacked_labels(dataset, kinds=IMPORTED)
     classes, notes = learnable_classes(dataset, targets)
     manifest |= {"classes": typical_lengths(targets, classes), "teacher": teacher, "notes": notes}
     return Material(
         [recording for recording in recordings if recording.split != "test"],
         [label for label in targets if label.name in classes],
-        [label for label in imported if split[label.timeline] == "validation"],
+        [label for label in imported if split.get(label.timeline) == "validation"],
         manifest,
     )
 
 
-def freeze(run: Run, recipe: str, config: Basics, material: Material) -> Run:
+def freeze(run: Run, recipe: str, config: Settings, material: Material) -> Run:
     run.write("config", config.model_dump())
     run.write("recordings", [recording._asdict() for recording in material.recordings])
     run.write_labels("given" if "awaits" in material.manifest else "targets", material.targets)
     run.write_labels("truth", material.truth)
     run.write("manifest", material.manifest | {"recipe": recipe})
-    run.set_status(Status("queued", steps=config.steps, queued_at=time.time()))
+    run.set_status(Status("queued", steps=getattr(config, "steps", 0), queued_at=time.time()))
     return run
 
 
@@ -102,8 +107,8 @@ def check_domains(dataset: Dataset, config: EventsConfig, material: Material) ->
     if len(domains) < 2 and (config.ada or "ict-cross" in config.methods):
         raise EarmarkError(
             f"{'ADA' if config.ada else 'ict-cross'} needs both real and synthetic training clips, "
-            f"and dataset {dataset.name} has only {domains.pop()} ones; audio in a subfolder named "
-            "synthetic is imported as synthetic" + ", or set ada=false" * config.ada + "."
+            f"and dataset {dataset.name} has only {domains.pop()} ones; mix synthetic ones on the "
+            "Data page or with `earmark mix`" + ", or set ada=false" * config.ada + "."
         )
 
 
@@ -123,8 +128,8 @@ def learnable_classes(dataset: Dataset, targets: Sequence[Label]) -> tuple[list[
             f"Dataset {dataset.name} has activities, not events: use `earmark train activity`."
         )
     if not present:
-        remedy = "import a label file, or mark some sounds in Review"
-        if layers := prediction_layers(dataset):
+        remedy = "name your sounds to a teacher, import a label file, or mark some in Review"
+        if layers := teaching_layers(dataset):
             remedy += f", or learn from pseudo-labels (--set pseudo_labels={layers[0]})"
         raise EarmarkError(f"Dataset {dataset.name} has no labels to learn from: {remedy}.")
     lacks = "where its sounds are absent: finish some clips in Review"

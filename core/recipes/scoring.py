@@ -10,17 +10,20 @@ from core.evaluation.metrics import all_counts, f1_scores
 from core.evaluation.psds import psds
 from core.evaluation.sweep import Detections, from_operating_points, from_scores
 from core.files import visible_files
-from core.labels.dcase import SUFFIXES, Table, read_table
+from core.labels.contents import Table
 from core.labels.frame_scores import FrameScores, has_frame_scores, read_frame_scores
 from core.labels.matching import FileMatcher, unify_classes
+from core.labels.reading import TABLE_SUFFIXES, read_table
 from core.labels.table import Label
 from core.progress import counted
 
 
 def read_events(path: Path) -> Table:
     table = read_table(path)
-    if not table.is_timed:
+    if not table.is_timed or table.format == "diary":
         raise EarmarkError(f"{path} has no onset and offset columns, so it cannot be scored.")
+    for label in (label for label in table.labels if not label.name):
+        raise EarmarkError(f"{path} has an event with no class, at {label.onset:g} s.")
     return table
 
 
@@ -73,7 +76,7 @@ class Reference:
 
     def detections(self, folder: Path) -> Callable[[int], Detections]:
         """From a file for each threshold, or from a file of frame scores for each recording."""
-        if not (paths := visible_files(folder, SUFFIXES)):
+        if not (paths := visible_files(folder, TABLE_SUFFIXES)):
             raise EarmarkError(f"{folder} names none of the recordings in {self.path}.")
         if not has_frame_scores(paths[0]):
             found = from_operating_points(self.estimates(paths, folder))

@@ -42,7 +42,8 @@ Clips = Sequence[tuple[Recording, Clip]]
 
 class YamnetTagger:
     def __init__(self, config: TaggerConfig, classes: list[str]) -> None:
-        self.extractor, self.classes, self.device = Hearing(yamnet.Yamnet()), classes, "cpu"
+        self.extractor = Hearing(yamnet.Yamnet(), expansion=config.expansion)
+        self.classes, self.device = classes, "cpu"
 
     def vector(self, features: Features, recording: Recording, clip: Clip) -> np.ndarray:
         seconds = max(1, math.floor(clip.offset - clip.onset))

@@ -13,7 +13,7 @@ from core.audio.coverage import Coverage
 from core.audio.features import TIME_STRIDE
 from core.audio.recording import by_node
 from core.labels.activities import is_clock
-from core.labels.layers import SLIVER_SECONDS
+from core.labels.layers import SLIVER_SECONDS, merged_classes
 from core.labels.table import Label, by_timeline, crop
 from core.workspace.activities import activities, coverage_of
 from core.workspace.corrections import extent
@@ -89,7 +89,12 @@ def own_labels(dataset: Dataset, name: str | None, clip: Clip) -> list[Label]:
     for layer in (layer for layer in stored_layers(dataset) if layer.name == name):
         labels = [x for part in layer_labels(dataset, layer, clip.timeline, clip[1:]) for x in part]
         scored = scored_events(Run(dataset.workspace.runs_folder / layer.name))
-        return touching(labels + scored.get(clip.timeline, []), clip)
+        found = (
+            merged_classes(scored[clip.timeline], dataset.renames())
+            if clip.timeline in scored
+            else []
+        )
+        return touching(labels + found, clip)
     return []
 
 
@@ -107,17 +112,25 @@ def score_files(run: Run) -> dict[str, Any]:
     return {key: file for file in files for key in file.keys()}  # noqa: SIM118
 
 
-def score_curves(run: Run, clip: Clip) -> dict[str, Any] | None:
+def frame_seconds(run: Run) -> float:
+    config = run.read("config")
+    hops = 1 if run.recipe == "finder" else TIME_STRIDE
+    return hops * config["hop"] / config["rate"] / config.get("expansion", 1)
+
+
+def score_curves(dataset: Dataset, run: Run, clip: Clip) -> dict[str, Any] | None:
     """In percent for each class, from `onset` on. Each point is the highest score of its `step`."""
-    if not (file := score_files(run).get(clip.timeline)):
+    file = score_files(run).get(clip.timeline)
+    if not file or dataset.recording(clip.timeline).split == "blind":
         return None
-    config, scores = run.read("config"), file.get_slice(clip.timeline)
-    seconds, frames = TIME_STRIDE * config["hop"] / config["rate"], scores.get_shape()[0]
+    scores, renames = file.get_slice(clip.timeline), dataset.renames()
+    seconds, frames = frame_seconds(run), scores.get_shape()[0]
     first = min(int(clip.onset / seconds), frames - 1)
     some = scores[first : min(frames, math.ceil(clip.offset / seconds))]
     step = math.ceil(len(some) / CURVE_POINTS)
     percent = np.round(100 * np.maximum.reduceat(some, range(0, len(some), step)).astype(float))
-    curves = dict(zip(run.read("manifest")["classes"], percent.astype(int).T.tolist(), strict=True))
+    names = np.array([renames.get(name, name) for name in run.read("manifest")["classes"]])
+    curves = {x: percent[:, names == x].max(axis=1).astype(int).tolist() for x in names.tolist()}
     return {"onset": first * seconds, "step": step * seconds, "scores": curves}
 
 
@@ -139,7 +152,7 @@ def clip_content(
         "note": clip_notes(dataset, place).get(place, ""),
         "events": [(x.name, x.onset, x.offset, x.is_tag, x.kind, x.score) for x in events],
         "beside": [[(x.name, x.onset, x.offset) for x in labels] for labels in beside],
-        "curves": score_curves(Run(dataset.workspace.runs_folder / str(layer)), clip)
+        "curves": score_curves(dataset, Run(dataset.workspace.runs_folder / str(layer)), clip)
         if known
         else None,
     }

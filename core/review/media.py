@@ -37,7 +37,7 @@ class Source(NamedTuple):
             firsts = np.round((starts - each.start) * self.rate).astype(int)
             rows = np.flatnonzero((firsts > -count) & (firsts < each.seconds * self.rate))
             spans = [(max(0, first), first + count) for first in firsts[rows].tolist()]
-            heard = excerpts(self.dataset.root / each.path, spans, self.rate, self.channel)
+            heard = excerpts(self.dataset.files.at(each.path), spans, self.rate, self.channel)
             for row, samples in zip(rows, heard, strict=True):
                 late = max(0, -firsts[row])
                 result[row, late : late + len(samples)] = samples[: count - late]

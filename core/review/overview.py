@@ -6,8 +6,11 @@ from typing import NamedTuple
 from core.workspace.activities import has_activities
 from core.workspace.datasets import Dataset
 from core.workspace.history import dataset_runs, done_runs
-from core.workspace.log import edit_count
+from core.workspace.layers import all_layers
+from core.workspace.log import edit_count, finished_clips
 from core.workspace.runs import Run
+
+ENOUGH_CLIPS = 20
 
 
 class NextStep(NamedTuple):
@@ -16,17 +19,22 @@ class NextStep(NamedTuple):
     reason: str
 
 
+def has_more_than_marks(dataset: Dataset) -> bool:
+    """Whether anything but a few corrections has labelled it."""
+    others = any(layer.kind != "corrections" for layer in all_layers(dataset))
+    return others or len(finished_clips(dataset)) >= ENOUGH_CLIPS
+
+
 def next_step(dataset: Dataset) -> NextStep:
     runs, done, corrections = dataset_runs(dataset), done_runs(dataset), edit_count(dataset)
     if any(run.status().active for run in runs):
         return NextStep("train", "Watch it learn", "A model is training. You may close this tab.")
     if has_activities(dataset):
         return next_for_activities([run for run in runs if run.is_on_activities], corrections)
-    if not dataset.classes() and dataset.shares_clocks():
-        reason = "These recordings have no labels yet. Mark sounds, or five clips of each activity."
-        return NextStep("review", "Label some clips", reason)
-    if not dataset.classes():
-        return NextStep("review", "Mark some sounds", "These recordings have no labels yet.")
+    if not has_more_than_marks(dataset):
+        reason = "Say which sounds you want, and a teacher will mark them."
+        reason += " For activities, label five clips of each in Review." * dataset.shares_clocks()
+        return NextStep("train", "Name your sounds", reason)
     if runs and runs[0].recipe == "study" and runs[0].is_done:
         return NextStep("domain_gap", "Compare its cells", "The study has finished.")
     if not done:
@@ -35,6 +43,8 @@ def next_step(dataset: Dataset) -> NextStep:
         return NextStep("train", "Train a student", "No model has learnt your latest corrections.")
     if not corrections:
         return NextStep("review", "Review its labels", "The teacher is ready. Correct it by ear.")
+    if done[0].recipe == "finder":
+        return NextStep("review", "Review its labels", "The teacher has learnt your examples.")
     return NextStep("results", "See the results", "The newest model has learnt your corrections.")
 
 

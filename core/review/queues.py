@@ -1,5 +1,6 @@
 """Which clips Review steps through, and in which order."""
 
+import hashlib
 import zlib
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from core.audio.clips import Clip, clips_of
 from core.labels.intervals import Intervals
+from core.labels.layers import merged_classes
 from core.labels.table import Label
 from core.review.clips import scored_events
 from core.workspace.activities import activities, coverage_of
@@ -16,7 +18,8 @@ from core.workspace.layers import stacked_labels, truth_timelines, whole_layer
 from core.workspace.log import clip_notes, clip_states
 from core.workspace.runs import Run
 
-SOURCES = ("Unlabelled", "Tagged", "Labelled", "Synthetic", "Validation", "Test")
+BLIND, BLIND_CLIPS = "Blind test", 100
+SOURCES = ("Unlabelled", "Tagged", "Labelled", "Synthetic", "Validation", "Test", BLIND)
 STATES = {"Any": ..., "To do": None, "Done": "finish", "Unsure": "unsure", "With a note": ...}
 ORDERS = ("In order of time", "Shuffled", "Least sure first", "Surest first", "Runs disagree most")
 ANY_SCORE = (0.0, 1.0)
@@ -48,7 +51,17 @@ def queues(dataset: Dataset, of_activities: bool = False) -> dict[str, list[Clip
         name = {None: "Unlabelled", False: "Tagged", True: "Labelled"}[timed.get(each.path)]
         name = "Synthetic" if each.domain == "synthetic" else name
         found[name if each.split == "train" else each.split.capitalize()] += clips_of(each)
-    return {name: found[name] for name in SOURCES if name in found}
+    found[BLIND] = blind_sample(dataset) if "Blind" in found else []
+    return {name: found[name] for name in SOURCES if found[name]}
+
+
+def blind_sample(dataset: Dataset) -> list[Clip]:
+    """In a fixed random order, so that however many are done, they are a fair sample. It grows by
+    a hundred whenever it has been worked through."""
+    clips = [clip for x in dataset.recordings() if x.split == "blind" for clip in clips_of(x)]
+    clips.sort(key=lambda clip: hashlib.sha256(repr(clip[:2]).encode()).digest())
+    states = clip_states(dataset)
+    return clips[: BLIND_CLIPS * (1 + sum(clip[:2] in states for clip in clips) // BLIND_CLIPS)]
 
 
 def in_clips(labels: Iterable[Label], clips: Sequence[Clip]) -> Iterator[tuple[Clip, Label]]:
@@ -69,7 +82,8 @@ def by_clip(labels: Iterable[Label], clips: Sequence[Clip]) -> dict[Clip, list[L
 
 def model_labels(dataset: Dataset, name: str | None) -> list[Label]:
     scored = scored_events(Run(dataset.workspace.runs_folder / name)) if name else {}
-    return whole_layer(dataset, name) + [label for some in scored.values() for label in some]
+    found = [label for some in scored.values() for label in some]
+    return whole_layer(dataset, name) + merged_classes(found, dataset.renames())
 
 
 def stacked(dataset: Dataset, layer: str | None, of_activities: bool) -> list[Label]:

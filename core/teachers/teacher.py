@@ -29,17 +29,19 @@ class Teacher(Protocol):
 
 @dataclass(frozen=True)
 class Hearing:
-    """A teacher as an extractor: one row for every `seconds`, the mean over the channels."""
+    """A teacher as an extractor: one row for every `seconds`, the mean over the channels and,
+    under time expansion, over the windows that those seconds are stretched to."""
 
     teacher: Teacher
     seconds: int = 1
+    expansion: int = 1
 
     mono: ClassVar[bool] = False
     dtype: ClassVar[type] = np.float16
 
     @property
     def rate(self) -> int:
-        return self.teacher.rate
+        return self.teacher.rate * self.expansion
 
     @property
     def hop(self) -> int:
@@ -49,7 +51,7 @@ class Hearing:
         return (sum(self.teacher.sizes),)
 
     def stream(self, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-        pending, some = None, self.hop * math.ceil(SECONDS_AT_ONCE / self.seconds)
+        pending, some = None, self.hop * math.ceil(SECONDS_AT_ONCE / self.seconds / self.expansion)
         for block in blocks:
             pending = block if pending is None else np.concatenate([pending, block])
             while whole := min(some, len(pending) // self.hop * self.hop):
@@ -59,5 +61,7 @@ class Hearing:
             yield self.rows(np.resize(pending, (1, self.hop, pending.shape[1])))
 
     def rows(self, windows: np.ndarray) -> np.ndarray:
-        heard = self.teacher.hear(windows.transpose(0, 2, 1).reshape(-1, self.hop))
+        heard = self.teacher.hear(
+            windows.transpose(0, 2, 1).reshape(-1, self.hop // self.expansion)
+        )
         return heard.reshape(len(windows), -1, heard.shape[1]).mean(axis=1).astype(self.dtype)

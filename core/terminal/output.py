@@ -77,10 +77,10 @@ def follow(run: Run, as_json: bool) -> None:
     units = (
         ("clip", "held-out clip") if run.is_on_activities else ("recording", "validation recording")
     )
-    scored = counted(results["validated"], units[1])
+    scored = f" and was scored on {counted(results['validated'], units[1])}"
     text = (
         f"{run.name} took {duration(status.seconds)}, labelled "
-        f"{counted(results['labelled'], units[0])} and was scored on {scored}"
+        f"{counted(results['labelled'], units[0])}{scored * bool(results['validated'])}"
         f"{' of simulated audio' if manifest['simulated'] else ''}.\n"
     )
     result = {"run": run.name, "seconds": status.seconds, "simulated": manifest["simulated"]}
@@ -89,7 +89,7 @@ def follow(run: Run, as_json: bool) -> None:
         scores = Run(teacher).read("results")["metrics"]
         result["metrics"] |= {f"teacher_{key}": value for key, value in scores.items()}
     show(
-        result | {"notes": manifest["notes"]},
+        result | {"notes": manifest["notes"] + results.get("notes", [])},
         (text + score_lines(result["metrics"])).strip(),
         as_json,
     )

@@ -4,17 +4,15 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
-from core.terminal.output import follow
-from core.workspace.datasets import open_dataset
-from core.workspace.store import Workspace
+from core.errors import EarmarkError
+from core.terminal.options import Data, Json, dataset_named
+from core.terminal.output import follow, show
 
 train = typer.Typer(no_args_is_help=True, help="Train a model, and wait for it.")
 study = typer.Typer(no_args_is_help=True, help="Train a grid of models, and compare them.")
 
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Data = Annotated[str, Option(help="The dataset's name.")]
 Preset = Annotated[str, Option(help="fast, or paper for the published sizes.")]
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a preset's value.")
@@ -41,7 +39,7 @@ def launch_and_follow(
 ) -> None:
     from core.jobs.launching import launch
 
-    follow(launch(recipe, open_dataset(Workspace(), data), preset, settings), as_json)
+    follow(launch(recipe, dataset_named(data), preset, settings), as_json)
 
 
 def train_one(
@@ -61,16 +59,45 @@ for recipe, meaning in TRAINERS.items():
 
 def teach(
     data: Data,
+    classes: Annotated[
+        list[str] | None,
+        Option(
+            "--class",
+            metavar="NAME=TEACHER_CLASS,…",
+            help="A sound to find. With examples marked in Review, its name is enough.",
+        ),
+    ] = None,
     teacher: Annotated[
         str | None,
-        Option(help="yamnet, an FBCRNN tagger's run, or a Hugging Face model's name or folder."),
+        Option(help="For activities: yamnet, an FBCRNN tagger's run, or a Hugging Face model."),
     ] = None,
     preset: Preset = "fast",
     settings: Settings = None,
     as_json: Json = False,
 ) -> None:
-    """Label a dataset's activities, with a general sound tagger and a random forest."""
-    launch_and_follow("teach", data, preset, overrides(settings, pseudo_labels=teacher), as_json)
+    """Label the sounds that you name, with times; or, if it has any, a dataset's activities."""
+    from core.jobs.launching import launch, launch_finder
+    from core.recipes.naming import marked_classes, parse_sounds
+    from core.workspace.activities import has_activities
+
+    dataset = dataset_named(data)
+    of_activities = has_activities(dataset) or "forest" in overrides(settings) or teacher
+    if not classes and of_activities:
+        run = launch("teach", dataset, preset, overrides(settings, pseudo_labels=teacher))
+    elif teacher not in (None, "yamnet"):
+        raise EarmarkError("Sounds are found by YAMNet alone; other teachers are for activities.")
+    else:
+        wanted = parse_sounds(dataset, classes or sorted(marked_classes(dataset)))
+        run = launch_finder(dataset, wanted, preset, overrides(settings))
+    follow(run, as_json)
+
+
+def sounds(words: Annotated[list[str] | None, Argument()] = None, as_json: Json = False) -> None:
+    """Search the teacher's 521 classes, or list them all."""
+    from core.teachers.vocabulary import search
+
+    found = search(" ".join(words or []))
+    show({"classes": found}, "\n".join(found) or "The teacher has no class like that.", as_json)
 
 
 @study.command("domain-gap")
@@ -98,7 +125,7 @@ def domain_gap(
     from core.terminal.study import report_study
 
     check_suffixes(out or [], TABLES + FIGURES)
-    dataset = open_dataset(Workspace(), data)
+    dataset = dataset_named(data)
     if name:
         grid = finished_grid(dataset, "study", name)
     else:
@@ -127,7 +154,7 @@ def self_training(
     from core.terminal.study import report_self_training
 
     check_suffixes(out or [], TABLES)
-    dataset = open_dataset(Workspace(), data)
+    dataset = dataset_named(data)
     if name:
         grid = finished_grid(dataset, "self-training", name)
     else:

@@ -10,7 +10,8 @@ from core.colours import PALETTE
 from core.labels.table import Label
 from core.review.queues import Choice
 from core.web.paths import ASSETS
-from core.web.routes import ASSETS_URL, default_author
+from core.web.routes import ASSETS_URL
+from core.workspace.corrections import default_author
 from core.workspace.datasets import Dataset
 from core.workspace.log import clip_states, latest_number
 

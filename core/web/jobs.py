@@ -1,5 +1,7 @@
 """A run as the pages show it, live while it is active."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from core.errors import EarmarkError
@@ -12,7 +14,9 @@ from core.workspace.runs import Run
 STATE_COLOURS = {"done": "green", "running": "blue", "failed": "red", "interrupted": "orange"}
 
 
-def run_card(run: Run, curves: bool = False) -> None:
+def run_card(run: Run, curves: bool = False, more: Callable[[Run], None] | None = None) -> None:
+    """`more` adds to it once the run is done."""
+
     def stage() -> tuple[bool, int]:
         return run.status().active, sum(cell.is_done for cell in run.cells())
 
@@ -25,6 +29,8 @@ def run_card(run: Run, curves: bool = False) -> None:
         with st.container(border=True), sentences():
             heading(run)
             details(run)
+            if more and run.is_done:
+                more(run)
             training = [cell for cell in run.cells() if cell.status().state == "running"]
             for each in [run, *training] if curves else []:
                 if losses := each.losses():
@@ -75,11 +81,14 @@ def details(run: Run) -> None:
         st.caption(plain(f"{done} done, in {duration(status.seconds)}. {status.error}"))
     elif status.state == "done":
         results = run.read("results")
-        key = {"tagger": "tag_f1", "events": "event_f1"}.get(run.recipe, "f1_10s")
+        key = (
+            "f1_10s" if run.is_on_activities else "tag_f1" if run.recipe == "tagger" else "event_f1"
+        )
         where = "held-out clips" if run.is_on_activities else "the validation recordings"
-        score = results["metrics"].get(key)
+        score = results.get("metrics", {}).get(key)
         scored = f" {SCORES[key].title} {score or 0:.1%} on {where}."
-        st.caption(f"It took {duration(status.seconds)}.{scored * (score is not None)}")
+        took = f"It took {duration(status.seconds)}.{scored * (score is not None)}"
+        st.caption(plain(" ".join([took, results.get("summary", ""), *results.get("notes", [])])))
         skipped_table(results["skipped"])
     elif not status.active:
         where = f" at step {status.step:,} of {status.steps:,}" * bool(status.step)

@@ -15,7 +15,7 @@ from core.recipes.study.grid import STRATEGIES
 from core.recipes.terms import METHOD_MEANINGS, TAGGER_TITLES, strategy_title
 from core.web.widgets import choice, sentences
 from core.workspace.datasets import Dataset
-from core.workspace.layers import prediction_layers
+from core.workspace.layers import teaching_layers
 from core.workspace.log import edit_count
 
 ALL_STRATEGIES = [*STRATEGIES, "ict+sct", "ict-cross"]
@@ -35,7 +35,7 @@ def preset_choice(form: str) -> str:
 
 
 def detector_form(dataset: Dataset) -> None:
-    layers, corrections = prediction_layers(dataset), edit_count(dataset)
+    layers, corrections = teaching_layers(dataset), edit_count(dataset)
     left, right = st.columns([2, 1])
     teacher = left.selectbox(
         "Learn from",
@@ -105,7 +105,7 @@ def study_form(dataset: Dataset) -> None:
             preset = preset_choice("study")
             usual = study_config(preset)
             sources = list(
-                dict.fromkeys([usual.pseudo_labels, *TAGGERS, *prediction_layers(dataset), "none"])
+                dict.fromkeys([usual.pseudo_labels, *TAGGERS, *teaching_layers(dataset), "none"])
             )
             teacher = st.selectbox("Cells learn from", sources, format_func=source_title)
             steps = st.number_input("Steps of a cell", 1, value=usual.steps, step=100, width=160)

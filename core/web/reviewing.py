@@ -12,6 +12,7 @@ from core.web.jobs import run_card
 from core.web.widgets import plain, remembered, sentences
 from core.workspace.datasets import Dataset
 from core.workspace.history import dataset_runs
+from core.workspace.layers import teaching_layers
 from core.workspace.log import edit_count, latest_number
 from core.workspace.runs import Run
 
@@ -81,9 +82,9 @@ def retrain(dataset: Dataset, runs: Sequence[Run], layer: str | None, of_activit
     from core.jobs.launching import launch
 
     config = next((run.read("config") for run in runs if run.is_done), {"preset": "fast"})
-    settings = {key: value for key, value in config.items() if key != "preset"}
+    settings = {key: value for key, value in config.items() if key not in ("preset", "expansion")}
     if not of_activities:
-        settings["pseudo_labels"] = layer or "none"
+        settings["pseudo_labels"] = layer if layer in teaching_layers(dataset) else "none"
     launch("activity" if of_activities else "events", dataset, config["preset"], settings)
 
 
@@ -121,7 +122,7 @@ def beside_the_last(run: Run, earlier: Sequence[Run]) -> None:
         if key in before:
             column.caption(f"{alike[0].name}: {score.text(before[key])}%")
     if not keys:
-        st.caption("It has no score, since no labelled audio is set aside for one.")
+        st.caption("It has no validation score. The blind test on Results can give it one.")
     elif not before:
         st.caption("No earlier run was scored against the same labels.")
     learnt = counted(run.read("manifest")["corrections"], "correction")

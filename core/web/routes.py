@@ -1,10 +1,8 @@
 """What the editor fetches and posts. Heavy imports wait until the first page is drawn."""
 
-import os
 from collections.abc import Awaitable, Callable
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING
 
@@ -19,7 +17,7 @@ from core import __version__
 from core.audio.clips import Clip
 from core.errors import EarmarkError, in_words
 from core.web.paths import ASSETS
-from core.workspace.corrections import Edit, append_edit, extent
+from core.workspace.corrections import Edit, append_edit, default_author, extent
 from core.workspace.datasets import Dataset, open_dataset
 from core.workspace.log import entries
 from core.workspace.store import Workspace
@@ -116,10 +114,6 @@ def history(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
     after, before = int(query.get("after", 0)), int(query.get("before", 2**62))
     span = requested_span(dataset, query) if "timeline" in query else None
     return JSONResponse(entries(dataset, after, before, span))
-
-
-def default_author() -> str:
-    return os.environ.get("USER") or os.environ.get("USERNAME") or Path.home().name
 
 
 def edit(dataset: Dataset, query: QueryParams, body: bytes) -> Response:

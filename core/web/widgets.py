@@ -59,6 +59,10 @@ def progress_bar() -> Iterator[Progress]:
         place.empty()
 
 
+def typed_path(text: str) -> Path:
+    return Path(text.strip().strip("\"'"))  # file managers copy paths in quotes
+
+
 def remembered(name: str, state: object, make: Callable[[], T]) -> T:
     """What was made for this state, so that running a page again costs little."""
     if st.session_state.get(f"remembered {name}", (None,))[0] != state:
@@ -105,6 +109,10 @@ def required_dataset() -> Dataset:
 
 def describe(run: Run) -> str:
     manifest, config = run.read("manifest"), run.read("config")
+    if run.recipe == "predict":
+        return f"{run.name} ({manifest['model']} on {manifest['audio']})"
+    if run.recipe == "finder":
+        return f"{run.name} (YAMNet teacher of {counted(len(manifest['sounds']), 'sound')})"
     if run.is_study:
         parts = [counted(len(run.cells()), "cell"), *manifest["overrides"]]
     elif run.recipe == "teach":
@@ -168,3 +176,10 @@ def skipped_table(skipped: Sequence[Mapping[str, str]]) -> None:
         st.warning(f"Skipped: {len(skipped):,}. Everything else went through.")
         rows = [{"File": each["file"], "Why": each["reason"]} for each in skipped]
         st.dataframe(rows, hide_index=True)
+
+
+def outcome(result: Mapping[str, Any]) -> None:
+    st.success(plain(result["summary"]))
+    for note in result.get("notes", []):
+        st.info(plain(note))
+    skipped_table(result.get("skipped", []))

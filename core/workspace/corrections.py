@@ -1,9 +1,11 @@
 """The append-only log of corrections."""
 
+import os
 import sqlite3
 import time
 import uuid
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from core.errors import EarmarkError
@@ -17,7 +19,7 @@ Action = Literal[
     "finish", "unsure", "note", "undo", "restore", "hold",
 ]  # fmt: skip
 MARKS = """SELECT name, labels.onset, labels."offset", present, is_tag
-    FROM labels JOIN classes ON classes.id = class WHERE edit = ?"""
+    FROM labels JOIN named_classes ON id = class WHERE edit = ?"""
 
 
 class Mark(NamedTuple):
@@ -54,6 +56,10 @@ class Edit:
 class Receipt(NamedTuple):
     number: int
     held_for: str | None  # the author of an unseen edit that this one contradicts
+
+
+def default_author() -> str:
+    return os.environ.get("USER") or os.environ.get("USERNAME") or Path.home().name
 
 
 def extent(dataset: Dataset, timeline: str) -> tuple[Seconds, Seconds]:

@@ -1,15 +1,16 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from core.audio.clips import Clip
-from core.audio.recording import Recording
+from core.audio.recording import Files, Recording
 from core.errors import EarmarkError
 from core.workspace.store import Workspace
 
+EXPANSIONS = (1, 2, 4, 8, 16, 32)
 RECORDINGS = f"SELECT {', '.join(Recording._fields)} FROM recordings WHERE dataset = ?"
 
 
@@ -27,13 +28,23 @@ class Dataset:
     name: str
     root: Path
     simulated: bool
+    expansion: int = 1  # models hear its audio slowed this many times
+
+    @property
+    def files(self) -> Files:
+        return Files(self.root, self.workspace.mixes)
+
+    def renames(self) -> dict[str, str]:
+        """Today's name for each earlier name of a class."""
+        statement = "SELECT name, now FROM classes WHERE dataset = ? AND now IS NOT NULL"
+        return dict(self.workspace.query(statement, self.id))
 
     def classes(self) -> list[str]:
         with self.workspace.connect() as database:
             return class_names(database, self.id)
 
     def recordings(self) -> list[Recording]:
-        rows = self.workspace.query(f"{RECORDINGS} ORDER BY path", self.id)
+        rows = self.workspace.query(f"{RECORDINGS} AND split != 'retired' ORDER BY path", self.id)
         return [Recording(*row) for row in rows]
 
     def recording(self, path: str) -> Recording:
@@ -49,9 +60,9 @@ class Dataset:
 
     def size(self) -> tuple[int, float]:
         """Its recordings, and their seconds."""
-        return self.workspace.query(
-            "SELECT count(*), total(seconds) FROM recordings WHERE dataset = ?", self.id
-        )[0]
+        statement = """SELECT count(*), total(seconds) FROM recordings
+            WHERE dataset = ? AND split != 'retired'"""
+        return self.workspace.query(statement, self.id)[0]
 
     def shares_clocks(self) -> bool:
         statement = "SELECT 1 FROM recordings WHERE dataset = ? AND session != path LIMIT 1"
@@ -64,7 +75,8 @@ class Dataset:
 
 def class_names(database: sqlite3.Connection, dataset: int) -> list[str]:
     """In the order in which they came, so that a class keeps its key and its colour."""
-    rows = database.execute("SELECT name FROM classes WHERE dataset = ? ORDER BY id", (dataset,))
+    statement = "SELECT name FROM named_classes WHERE dataset = ? GROUP BY name ORDER BY min(id)"
+    rows = database.execute(statement, (dataset,))
     return [name for (name,) in rows]
 
 
@@ -81,17 +93,34 @@ def store_recordings(
         ON CONFLICT (name) DO UPDATE SET root = excluded.root, calendar = excluded.calendar"""
     database.execute(statement, (name, str(root), simulated, json.dumps(calendar._asdict())))
     (dataset,) = database.execute("SELECT id FROM datasets WHERE name = ?", (name,)).fetchone()
+    put_recordings(database, dataset, recordings)
+    return dataset
+
+
+def put_recordings(
+    database: sqlite3.Connection, dataset: int, recordings: Iterable[Recording]
+) -> None:
     database.executemany(
         "INSERT OR REPLACE INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         ((dataset, *recording) for recording in recordings),
     )
-    return dataset
+
+
+def set_expansion(dataset: Dataset, expansion: int) -> Dataset:
+    if expansion not in EXPANSIONS:
+        raise EarmarkError(f"The time expansion can be {', '.join(map(str, EXPANSIONS))}.")
+    with dataset.workspace.transaction() as database:
+        database.execute("UPDATE datasets SET expansion = ? WHERE id = ?", (expansion, dataset.id))
+    return replace(dataset, expansion=expansion)
 
 
 def all_datasets(workspace: Workspace) -> list[Dataset]:
     """Newest first."""
-    rows = workspace.query("SELECT id, name, root, simulated FROM datasets ORDER BY id DESC")
-    return [Dataset(workspace, id, name, Path(root), bool(flag)) for id, name, root, flag in rows]
+    rows = workspace.query("SELECT id, name, root, simulated, expansion FROM datasets")
+    return [
+        Dataset(workspace, id, name, Path(root), bool(simulated), expansion)
+        for id, name, root, simulated, expansion in sorted(rows, reverse=True)
+    ]
 
 
 def find_dataset(workspace: Workspace, name: str) -> Dataset | None:

@@ -17,16 +17,30 @@ def new_run(dataset: Dataset, kind: str = "run") -> Run:
     return Run(folder)
 
 
-def dataset_runs(dataset: Dataset) -> list[Run]:
+def dataset_runs(dataset: Dataset, kinds: tuple[str, ...] = ("run", "study")) -> list[Run]:
     """Newest first."""
     rows = dataset.workspace.query("SELECT id FROM runs WHERE dataset = ?", dataset.id)
-    names = {f"{kind}-{number}" for (number,) in rows for kind in ("run", "study")}
+    names = {f"{kind}-{number}" for (number,) in rows for kind in kinds}
     return [run for run in runs_in(dataset.workspace.runs_folder) if run.name in names]
 
 
 def done_runs(dataset: Dataset) -> list[Run]:
     """All but studies, newest first."""
     return [run for run in dataset_runs(dataset) if run.is_done and not run.is_study]
+
+
+def check_idle(dataset: Dataset, doing: str) -> None:
+    for run in (run for run in dataset_runs(dataset) if run.status().active):
+        raise EarmarkError(f"Wait for {run.name} to end, or cancel it, before {doing}.")
+
+
+def has_heard_blind(dataset: Dataset, run: Run) -> bool:
+    """Whether it learnt from recordings that have been set aside since."""
+    statement = "SELECT path FROM recordings WHERE dataset = ? AND split = 'blind'"
+    blind = {path for (path,) in dataset.workspace.query(statement, dataset.id)}
+    if not blind or not run.has("manifest"):
+        return False
+    return any(row["split"] == "train" and row["path"] in blind for row in run.read("recordings"))
 
 
 def comparable_runs(dataset: Dataset) -> list[Run]:

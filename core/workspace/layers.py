@@ -9,14 +9,18 @@ from typing import NamedTuple
 
 from core.errors import EarmarkError
 from core.labels.activities import is_clock
-from core.labels.layers import stack
+from core.labels.layers import merged_classes, stack
 from core.labels.table import Kind, Label, Seconds
 from core.workspace.datasets import Dataset
-from core.workspace.history import done_runs
+from core.workspace.history import done_runs, has_heard_blind
+from core.workspace.runs import Run
 
 Span = tuple[Seconds, Seconds]
 IMPORTED = ("truth", "partial")
 ALL_KINDS = ("corrections", *IMPORTED, "predictions")
+# No model's answer is ever shown for a recording that is set aside, not even an earlier model's.
+NOT_BLIND = """AND NOT EXISTS (SELECT 1 FROM recordings
+    WHERE recordings.dataset = classes.dataset AND path = timeline AND split = 'blind')"""
 
 
 class Layer(NamedTuple):
@@ -71,8 +75,8 @@ def insert_labels(
     classes = dict(database.execute("SELECT name, id FROM classes WHERE dataset = ?", (dataset,)))
     database.executemany(
         """INSERT INTO labels (layer, edit, class, timeline, onset, "offset", present, is_tag,
-        score) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-        ((layer, edit, classes[label.name], *label[:3], *label[4:7]) for label in labels),
+        score, channel, low_hertz, high_hertz) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+        ((layer, edit, classes[x.name], *x[:3], *x[4:7], *x[8:]) for x in labels),
     )
 
 
@@ -108,27 +112,36 @@ def prediction_layers(dataset: Dataset, activities: bool = False) -> list[str]:
     return [layer.name for layer in layers if is_on_clocks(dataset, layer) == activities]
 
 
+def teaching_layers(dataset: Dataset) -> list[str]:
+    """The pseudo-labels of sounds that a student may learn from."""
+    runs = {name: Run(dataset.workspace.runs_folder / name) for name in prediction_layers(dataset)}
+    return [name for name, run in runs.items() if not has_heard_blind(dataset, run)]
+
+
 def layer_labels(
-    dataset: Dataset, layer: Layer, timeline: str | None, during: Span
+    dataset: Dataset, layer: Layer, timeline: str | None = None, during: Span = (0, math.inf)
 ) -> list[list[Label]]:
     """A layer's labels in one list or, for corrections, in one for each edit, newest first."""
     rows = dataset.workspace.query(
-        f"""SELECT edit, timeline, onset, "offset", classes.name, present, is_tag, score
-        FROM labels JOIN classes ON classes.id = class
+        f"""SELECT edit, timeline, onset, "offset", classes.name, present, is_tag, score,
+        coalesce(channel, 0), low_hertz, high_hertz FROM labels JOIN classes ON classes.id = class
         WHERE layer = ? AND "offset" >= ? AND onset <= ? {"AND timeline = ?" if timeline else ""}
         AND (edit IS NULL OR EXISTS (SELECT 1 FROM standing_edits WHERE id = edit))
+        {NOT_BLIND if layer.kind == "predictions" else ""}
         {"ORDER BY edit DESC" if layer.kind == "corrections" else ""}""",
         layer.id,
         *during,
         *([timeline] if timeline else []),
     )
-    return [
+    parts = [
         [
-            Label(path, onset, offset, name, bool(present), bool(is_tag), score, layer.kind)
-            for _, path, onset, offset, name, present, is_tag, score in group
+            Label(path, onset, offset, name, bool(present), bool(is_tag), score, layer.kind, *rest)
+            for _, path, onset, offset, name, present, is_tag, score, *rest in group
         ]
         for _, group in groupby(rows, itemgetter(0))
     ]
+    renames = parts and dataset.renames()
+    return [merged_classes(part, renames) for part in parts] if renames else parts
 
 
 def whole_layer(dataset: Dataset, name: str | None, corrected_only: bool = False) -> list[Label]:
@@ -136,7 +149,8 @@ def whole_layer(dataset: Dataset, name: str | None, corrected_only: bool = False
     corrected = "AND timeline IN (SELECT timeline FROM edits WHERE dataset = ?1)" * corrected_only
     rows = dataset.workspace.query(
         f"""SELECT timeline, onset, "offset", classes.name, is_tag, score
-        FROM labels JOIN classes ON classes.id = class WHERE present {corrected}
+        FROM labels JOIN named_classes AS classes ON classes.id = class
+        WHERE present {corrected} {NOT_BLIND}
         AND layer = (SELECT id FROM layers WHERE dataset = ?1 AND name = ?2)""",
         dataset.id,
         name,
@@ -191,6 +205,6 @@ def truth_timelines(dataset: Dataset) -> dict[str, bool]:
 
 def class_counts(dataset: Dataset, layer: Layer) -> dict[str, int]:
     """The events and tags of each class in a layer."""
-    statement = """SELECT name, count(*) FROM labels JOIN classes ON classes.id = class
-        WHERE layer = ? AND present GROUP BY class"""
+    statement = """SELECT name, count(*) FROM labels JOIN named_classes ON id = class
+        WHERE layer = ? AND present GROUP BY name"""
     return dict(dataset.workspace.query(statement, layer.id))

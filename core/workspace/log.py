@@ -11,10 +11,10 @@ Place = tuple[str, Seconds]  # a clip, by its timeline and onset
 
 
 def edit_count(dataset: Dataset) -> int:
-    """Of those that say something of the labels."""
-    statement = (
-        "SELECT count(*) FROM standing_edits WHERE dataset = ? AND action NOT IN ('note', 'unsure')"
-    )
+    """Of those that say something of the labels, but for the blind test's."""
+    statement = """SELECT count(*) FROM standing_edits WHERE dataset = ?1
+        AND action NOT IN ('note', 'unsure') AND NOT EXISTS
+        (SELECT 1 FROM recordings WHERE dataset = ?1 AND path = timeline AND split = 'blind')"""
     return dataset.workspace.query(statement, dataset.id)[0][0]
 
 

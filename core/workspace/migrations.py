@@ -104,6 +104,11 @@ STEPS = [
     DROP INDEX labels_by_timeline;
     CREATE INDEX labels_by_time ON labels (layer, timeline, "offset", onset);
     """,
+    """
+    ALTER TABLE datasets ADD expansion INTEGER NOT NULL DEFAULT 1;
+    ALTER TABLE classes ADD now TEXT;
+    CREATE VIEW named_classes AS SELECT id, dataset, coalesce(now, name) AS name FROM classes;
+    """,
 ]
 
 

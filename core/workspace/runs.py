@@ -121,7 +121,7 @@ class Run:
         from pyarrow import parquet
 
         columns = parquet.ParquetFile(self.folder / f"{name}.parquet").read().to_pydict()
-        return list(map(Label, *(columns[field] for field in Label._fields)))
+        return list(map(Label, *columns.values()))
 
     def log_losses(self, step: int, losses: dict[str, float]) -> None:
         with (self.folder / LOSSES).open("a") as file:
@@ -162,6 +162,8 @@ class Run:
 def runs_in(folder: Path) -> list[Run]:
     """Newest first."""
     names = [path.parent.name for path in folder.glob("*/status.json")]
-    numbered = [match for name in names if (match := re.fullmatch(r"(?:run|study)-(\d+)", name))]
+    numbered = [
+        match for name in names if (match := re.fullmatch(r"(?:run|study|predict)-(\d+)", name))
+    ]
     runs = [Run(folder / match[0]) for match in sorted(numbered, key=lambda match: -int(match[1]))]
     return [run for run in runs if run.is_readable]

@@ -21,6 +21,8 @@ class Workspace:
         self.database = self.folder / "earmark.sqlite"
         self.runs_folder = self.folder / "runs"
         self.cache = self.folder / "features"
+        self.mixes = self.folder / "mixes"
+        self.uploads = self.folder / "uploads"
         try:
             migrate(self.database)
         except sqlite3.DatabaseError as error:

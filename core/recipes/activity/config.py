@@ -11,7 +11,7 @@ from core.recipes.config import AnyCase, Basics, Fraction, Sizes, Weight, build,
 
 INPUTS = ("single-channel", "single-node", "multi-node")
 # The settings that a teacher's labels depend on.
-TEACHING = {"pseudo_labels", "forest", "forest_nodes", "trees", "leaf_size", "folds"}
+TEACHING = {"pseudo_labels", "forest", "forest_nodes", "trees", "leaf_size", "folds", "expansion"}
 
 
 class FbcrnnConfig(Basics):
@@ -42,9 +42,9 @@ class FbcrnnConfig(Basics):
     node_dropout: float = Field(ge=0, lt=1)
 
     def spectrum(self, has_pairs: bool) -> ArraySpectrum:
-        settings = self.model_dump(
-            include={"rate", "window", "hop", "windows", "bands", "low_hertz"}
-        )
+        """Frames keep their length under time expansion, and average more windows."""
+        settings = self.model_dump(include={"window", "bands", "low_hertz", "expansion"})
+        settings |= {key: getattr(self, key) * self.expansion for key in ("rate", "hop", "windows")}
         return ArraySpectrum(**settings, phase=self.phase if has_pairs else "none")
 
     def check(self) -> None:

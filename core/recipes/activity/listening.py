@@ -59,7 +59,7 @@ class Listening:
 
     def __init__(self, config: ActivityConfig, scratch: Path, progress: Progress) -> None:
         self.teacher, self.processes = load_teacher(config)
-        self.scratch, self.progress = scratch, progress
+        self.scratch, self.progress, self.expansion = scratch, progress, config.expansion
         self.skipped: dict[str, dict[str, str]] = {}
 
     def examples(
@@ -67,7 +67,7 @@ class Listening:
     ) -> Examples:
         """One for each clip, or with `seconds` of 1, for each second."""
         hearing, recordings = (
-            Hearing(self.teacher, min(seconds, self.teacher.longest)),
+            Hearing(self.teacher, min(seconds, self.teacher.longest), self.expansion),
             home.recordings(nodes),
         )
         stage = f"The teacher listens to {', '.join(nodes)}"

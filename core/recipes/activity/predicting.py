@@ -7,19 +7,19 @@ from typing import Any
 
 from core.audio.cache import CachedFeatures, cached_features
 from core.audio.clips import CLIP_SECONDS, Clip
-from core.audio.coverage import NONE, Coverage, Nodes
+from core.audio.coverage import NONE, Coverage, Nodes, missing_notes
 from core.audio.decode import AudioError, probe
 from core.audio.recording import Recording
 from core.datasets.stamps import placed
-from core.datasets.summary import missing_notes
 from core.errors import EarmarkError
 from core.labels.activities import merged
 from core.labels.table import Label
+from core.labels.writing import Format
 from core.progress import Progress
 from core.recipes.activity.config import ActivityConfig
 from core.recipes.activity.home import Home
 from core.recipes.activity.student import Student
-from core.recipes.exporting import Format, write_activities
+from core.recipes.activity.writing import write_activities
 from core.training.device import use_threads
 from core.workspace.runs import Run
 
@@ -116,7 +116,7 @@ def predict_activities(
     run: Run,
     files: Mapping[str, Path],
     out: Path,
-    to: Format | None,
+    to: Format,
     stream: bool,
     progress: Progress,
 ) -> dict[str, Any]:

@@ -49,12 +49,13 @@ def identity(settings: object, gathered: Gathered) -> str:
 
 def check_disk(dataset: Dataset, config: ActivityConfig, gathered: Gathered, student: bool) -> None:
     """Before anything starts. Another teacher's share is known only once it is loaded."""
-    recordings, folders = gathered.material.recordings, (dataset.root, dataset.workspace.cache)
+    recordings, folders = gathered.material.recordings, (dataset.files, dataset.workspace.cache)
     needed = 0.0
     # While forests are fitted, every second's scores lie on disk for both groups of nodes.
     scratch = 2 * 4 * Yamnet.sizes[0] * Coverage(gathered.home["stretches"]).seconds
     if config.pseudo_labels == "yamnet":
-        needed += cache_bytes(lacking(recordings, Hearing(Yamnet()), *folders), Hearing(Yamnet()))
+        hearing = Hearing(Yamnet(), expansion=config.expansion)
+        needed += cache_bytes(lacking(recordings, hearing, *folders), hearing)
     if student:
         own = [each for each in recordings if each.node in gathered.home["nodes"]]
         spectrum = config.spectrum(any(each.channels > 1 for each in own))

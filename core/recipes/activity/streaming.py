@@ -14,12 +14,12 @@ from core.audio.clips import CLIP_SECONDS
 from core.audio.decode import blocks_of
 from core.errors import EarmarkError
 from core.labels.activities import merged
-from core.labels.dcase import write_events
+from core.labels.contents import Table
 from core.labels.table import Label
+from core.labels.writing import format_for, write_table
 from core.recipes.activity.home import Home
 from core.recipes.activity.predicting import load_student
 from core.recipes.activity.student import Student
-from core.recipes.exporting import check_destination, is_spreadsheet
 from core.training.windows import chosen, parts_of, views_of
 from core.workspace.runs import Run
 
@@ -66,7 +66,7 @@ def follow(
 
 def follow_input(run: Run, out: Path, report: Callable[[Label], object]) -> dict[str, Any]:
     """Standard input, until it ends or Ctrl+C is pressed."""
-    check_destination(out)
+    to = format_for(out, None)
     student, labels = load_student(run), []
     channels = {each.node: each.channels for each in Home(run).all_recordings}
     channels = {node: channels[node] for node in student.nodes}
@@ -86,5 +86,7 @@ def follow_input(run: Run, out: Path, report: Callable[[Label], object]) -> dict
         for label in follow(student, channels, blocks):
             labels.append(label)
             report(label)
-    write_events(out, events := merged(labels), [], is_spreadsheet(out, None), scores=True)
+    write_table(
+        out, Table(out, to, events := merged(labels), {"stream": None}, has_scores=True), to
+    )
     return {"events": len(events), "seconds": len(labels)}

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from core.evaluation.spread import spread
-from core.labels.dcase import table_bytes
+from core.labels.text import table_bytes
 from core.recipes.activity.config import INPUTS
 from core.recipes.study.publishing import latex_tables
 from core.workspace.runs import Run

@@ -35,7 +35,9 @@ def prepare_any_tagger(dataset: Dataset, preset: str, settings: Mapping[str, Any
 
 def gather_tags(dataset: Dataset) -> Material:
     manifest, notes = manifest_for(dataset), []
-    recordings = {each.path: each for each in dataset.recordings() if each.split != "test"}
+    recordings = {
+        each.path: each for each in dataset.recordings() if each.split in ("train", "validation")
+    }
     labels, imported = stacked_labels(dataset), stacked_labels(dataset, kinds=IMPORTED)
     if not labels:
         folders = {path: PurePosixPath(path).parent.name for path in recordings}

@@ -88,7 +88,7 @@ class FbcrnnTeacher:
 
     @property
     def rate(self) -> int:
-        return self.model.spectrum.rate
+        return self.model.spectrum.rate // self.model.spectrum.expansion
 
     @property
     def sizes(self) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from core.errors import EarmarkError
-from core.recipes.config import Basics, SomeConfig
+from core.recipes.config import Settings, SomeConfig
 from core.workspace.datasets import Dataset
 from core.workspace.history import dataset_runs
 from core.workspace.runs import Run
@@ -64,7 +64,7 @@ def want(
         elif not cell.is_done:
             cell.write("config", config.model_dump())  # it may go on with other hardware
     if wanted:
-        first: Basics = next(iter(configs.values()))
+        first: Settings = next(iter(configs.values()))
         study.write("wanted", wanted)
         study.write("config", first.model_dump())
         steps = sum(cell.status().steps for cell in study.cells())

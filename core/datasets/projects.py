@@ -1,0 +1,161 @@
+"""A project as one zip file: its database, runs and mixed clips and, if wanted, its audio."""
+
+import re
+import shutil
+import sqlite3
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from core.audio.recording import MIXED
+from core.datasets.uploads import upload_folder
+from core.errors import EarmarkError
+from core.files import atomic, read_json, write_json
+from core.progress import Progress, silent
+from core.workspace.datasets import Dataset, all_datasets, find_dataset, open_dataset
+from core.workspace.history import check_idle, dataset_runs
+from core.workspace.store import Workspace
+
+DATABASE = "earmark.sqlite"
+RUN_NAME = re.compile(r"^((?:\.\./)*(?:run|study)-)(\d+)$")
+LINKS = ("teacher", "awaits", "pseudo_labels")  # where a manifest or a config names a run
+
+
+def renumbered(name: str, by: int) -> str:
+    return RUN_NAME.sub(lambda match: f"{match[1]}{int(match[2]) + by}", name)
+
+
+def copy_dataset(database: sqlite3.Connection, source: Dataset, name: str, root: Path) -> int:
+    """Its rows get ids after those that are taken. Returns what was added to its runs' numbers."""
+
+    def one(statement: str, *values: object) -> int:
+        return database.execute(statement, values).fetchone()[0] or 0
+
+    last = {x: one(f"SELECT max(id) FROM {x}") for x in ("datasets", "classes", "layers", "edits")}
+    last["runs"] = one("SELECT max(seq) FROM sqlite_sequence WHERE name = 'runs'")
+    own = {"dataset": last["datasets"] + 1}
+    where = {"datasets": "id = ?", "labels": "layer IN (SELECT id FROM layers WHERE dataset = ?)"}
+    tail = f"-{own['dataset']}" * bool(last["edits"])  # a project may be imported twice
+    with source.workspace.connect() as reading:
+        reading.row_factory = sqlite3.Row
+        reading.execute("BEGIN")  # one moment's state, whoever is reviewing
+        for table in ("datasets", "classes", "recordings", "runs", "layers", "edits", "labels"):
+            columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
+            added = {"id": table, "layer": "layers", "edit": "edits", "class": "classes"}
+
+            def changed(row: sqlite3.Row, table: str = table, added: dict = added) -> dict:
+                new: dict = dict(row) | own
+                for key in (key for key in added if new.get(key) is not None):
+                    new[key] += last[added[key]]
+                for key in (key for key in ("uid", "undoes", "restores") if new.get(key)):
+                    new[key] += tail
+                if table == "layers":
+                    new["name"] = renumbered(new["name"], last["runs"])
+                if table == "datasets":
+                    new |= {"id": own["dataset"], "name": name, "root": str(root)}
+                return new
+
+            rows = reading.execute(
+                f"SELECT * FROM {table} WHERE {where.get(table, 'dataset = ?')}"
+                + " ORDER BY rowid" * (table != "recordings"),
+                (source.id,),
+            )
+            places = ", ".join(f":{column}" for column in columns)
+            database.executemany(f"INSERT INTO {table} VALUES ({places})", map(changed, rows))
+    return last["runs"]
+
+
+def paths_of(dataset: Dataset) -> list[str]:
+    rows = dataset.workspace.query("SELECT path FROM recordings WHERE dataset = ?", dataset.id)
+    return [path for (path,) in rows]
+
+
+def files_of(dataset: Dataset, audio: bool) -> Iterator[tuple[Path, str]]:
+    for run in dataset_runs(dataset):
+        for file in (x for x in run.folder.rglob("*") if x.is_file() and x.suffix != ".lock"):
+            yield file, file.relative_to(dataset.workspace.folder).as_posix()
+    for path in paths_of(dataset):
+        if path.startswith(MIXED):
+            yield dataset.files.at(path), f"mixes/{path.removeprefix(MIXED)}"
+        elif audio:
+            yield dataset.files.at(path), f"audio/{path}"
+
+
+def export_project(
+    dataset: Dataset, out: Path, audio: bool = True, progress: Progress = silent
+) -> dict:
+    if out.suffix.lower() != ".zip" or out.is_dir():
+        raise EarmarkError(f"{out} should be the name of a .zip file to write.")
+    check_idle(dataset, "exporting the project")
+    files, skipped = list(files_of(dataset, audio)), []
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        atomic(out) as draft,
+        zipfile.ZipFile(draft, "w", strict_timestamps=False) as archive,
+    ):
+        copy = Workspace(scratch)
+        with copy.transaction() as database:
+            copy_dataset(database, dataset, dataset.name, dataset.root)
+        archive.write(copy.database, DATABASE, zipfile.ZIP_DEFLATED)
+        for index, (file, name) in enumerate(files):
+            progress("Packing the project", index, len(files))
+            if file.is_file():
+                archive.write(file, name)
+            else:
+                skipped.append({"file": str(file), "reason": "the file is missing"})
+    size, what = out.stat().st_size, "with" if audio else "without"
+    summary = f"Wrote {out}: {size / 1e6:,.1f} MB, {what} your recordings."
+    return {"file": str(out), "bytes": size, "summary": summary, "skipped": skipped}
+
+
+def unpack(path: Path, folder: Path, progress: Progress) -> Dataset:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+            if DATABASE not in archive.namelist():
+                raise EarmarkError(f"{path} is no project of Earmark's; unpack it to import audio.")
+            if (size := sum(x.file_size for x in members)) > shutil.disk_usage(folder).free:
+                raise EarmarkError(f"{path} needs {size / 1e9:,.1f} GB, which the disk lacks.")
+            for index, member in enumerate(members):
+                progress("Unpacking the project", index, len(members))
+                archive.extract(member, folder)
+    except zipfile.BadZipFile as error:
+        raise EarmarkError(f"{path} cannot be unpacked: {error}.") from error
+    datasets = all_datasets(Workspace(folder))
+    paths = [path.removeprefix(MIXED) for each in datasets for path in paths_of(each)]
+    if len(datasets) != 1 or any(".." in Path(x).parts or Path(x).anchor for x in paths):
+        raise EarmarkError(f"{path} is not a project as Earmark writes them.")
+    return datasets[0]
+
+
+def relink(folder: Path, by: int, facts: dict[str, str]) -> None:
+    for file in (*folder.rglob("manifest.json"), *folder.rglob("config.json")):
+        content = read_json(file)
+        content |= {x: renumbered(content[x], by) for x in LINKS if content.get(x)}
+        write_json(file, content | (facts if file.stem == "manifest" else {}))
+
+
+def import_project(
+    workspace: Workspace, path: Path, name: str, progress: Progress = silent
+) -> Dataset:
+    """Always as a new dataset. Its runs are numbered on from the workspace's."""
+    with tempfile.TemporaryDirectory(dir=workspace.folder) as scratch:
+        folder = Path(scratch)
+        source = unpack(path, folder, progress)
+        has_audio = (folder / "audio").is_dir()
+        root = upload_folder(workspace, name) if has_audio else source.root
+        if find_dataset(workspace, name) or (has_audio and root.exists()):
+            raise EarmarkError(f"There is a dataset named {name} already; choose another name.")
+        facts = {"dataset": name, "root": str(root), "cache": str(workspace.cache)}
+        with workspace.transaction() as database:
+            by = copy_dataset(database, source, name, root)
+            moves = [(x, workspace.mixes / x.name) for x in folder.glob("mixes/*")]
+            moves += [(folder / "audio", root)] * has_audio
+            for run in dataset_runs(source):
+                relink(run.folder, by, facts)
+                moves.append((run.folder, workspace.runs_folder / renumbered(run.name, by)))
+            for here, there in (move for move in moves if not move[1].exists()):
+                there.parent.mkdir(exist_ok=True)
+                here.rename(there)
+    return open_dataset(workspace, name)

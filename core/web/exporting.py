@@ -1,0 +1,85 @@
+"""Downloads: labels, a whole project, a model, and what a model found."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import streamlit as st
+
+from core.datasets.projects import export_project
+from core.errors import EarmarkError
+from core.labels.reading import read_table
+from core.labels.writing import TITLES, Format, write_table
+from core.recipes.exporting import export_labels, zipped
+from core.recipes.outputs import FOUND
+from core.web.widgets import outcome, progress_bar, sentences, typed_path
+from core.workspace.activities import has_activities, is_on_wall
+from core.workspace.datasets import Dataset
+from core.workspace.runs import Run
+
+
+def label_downloads(
+    verb: str, write: Callable[[Path, Format], object], diary: bool = False, key: str = ""
+) -> None:
+    with st.container(horizontal=True):
+        for to in (to for to in TITLES if diary or to != "diary"):
+            st.download_button(
+                f"{verb} {TITLES[to]}".strip(),
+                lambda to=to: zipped(lambda out: write(out, to), to),  # type: ignore[misc]
+                file_name="labels.zip",
+                on_click="ignore",
+                icon=":material/download:",
+                key=f"{key} {to}",
+            )
+
+
+def export_form(dataset: Dataset) -> None:
+    st.subheader("Labels", anchor=False)
+    if dataset.classes():
+        st.write(
+            "Your corrections and imported labels and, where there are neither, the newest model's "
+            "guesses."
+        )
+        diary = has_activities(dataset) and is_on_wall(dataset)
+        label_downloads("As", lambda out, to: export_labels(dataset, out, to), diary)
+    else:
+        st.info("There are no labels yet.")
+    st.subheader("The whole project", anchor=False)
+    st.write("Labels, every correction with its history, mixes and runs. Import it as a folder is.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        typed = st.text_input("Save as", str(Path("~", f"{Path(dataset.name).name}.zip")))
+        audio = st.toggle("With the recordings", True)
+        pressed = st.button("Export the project")
+    if pressed:
+        with sentences(), progress_bar() as progress:
+            if (out := typed_path(typed).expanduser().absolute()).exists():
+                raise EarmarkError(f"{out} exists already; choose another name.")
+            outcome(export_project(dataset, out, audio, progress))
+
+
+def found_downloads(job: Run) -> None:
+    def write(out: Path, to: Format) -> None:
+        audio, table = Path(job.read("manifest")["audio"]), read_table(job.folder / FOUND)
+        write_table(out, table, to, audio if audio.is_dir() else audio.parent)
+
+    label_downloads("", write, key=job.name)
+
+
+def model_archive(run: Run) -> bytes:
+    """By the command, since the server never loads PyTorch."""
+    with tempfile.TemporaryDirectory() as scratch:
+        out = Path(scratch, "model", f"{run.folder.name}.onnx")
+        arguments = ["export-model", str(run.folder), "--out", str(out)]
+        code = "from core.cli import main; main()"
+        done = subprocess.run(
+            [sys.executable, "-c", code, *arguments],
+            cwd=Path(__file__).parents[2],
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode:
+            raise EarmarkError(done.stderr.strip().rpartition("\n")[2])
+        return Path(shutil.make_archive(str(out.parent), "zip", out.parent)).read_bytes()

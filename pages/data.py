@@ -9,19 +9,21 @@ from core.web.widgets import chosen_dataset, outcome, page
 
 st.title("Data")
 if not (dataset := chosen_dataset()):
-    import_form()
+    import_form(None)
     st.stop()
 
+news = st.container()  # always there, or what is open below would close when it goes
 if report := st.session_state.pop("imported", None):
     st.session_state["section"] = "Overview"
     skipped = [each._asdict() for each in report.skipped]
-    outcome({"summary": report.summary, "notes": report.notes, "skipped": skipped})
     step = next_step(dataset)
-    st.page_link(page(step.page), label=step.action, icon=":material/arrow_forward:")
+    with news:
+        outcome({"summary": report.summary, "notes": report.notes, "skipped": skipped})
+        st.page_link(page(step.page), label=step.action, icon=":material/arrow_forward:")
 
 sections = {
     "Overview": overview,
-    "Import": lambda dataset: import_form(),
+    "Import": import_form,
     "Mix": mix_form,
     "Export": export_form,
 }

@@ -61,3 +61,8 @@ class EditorPage:
         self.page.mouse.down()
         self.page.mouse.move(*self.point(name, end), steps=3)
         self.page.mouse.up()
+
+
+def go(page, title):
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+    expect(page.get_by_role("heading", name=title, exact=True)).to_be_visible()

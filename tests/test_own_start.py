@@ -202,7 +202,7 @@ def test_scores_of_a_sample_by_hand_and_their_intervals_cover():
 
     result = scores([1, 1, 1, 0])
     assert result["metrics"]["event_f1"][0] == pytest.approx(2 * 3 / (4 + 3))
-    assert result["classes"]["A"]["precision"] == [1, 1, 1]
+    assert result["classes"]["A"]["precision"] == pytest.approx([1, 3 / (3 + 1.96**2), 1])
     draws = np.random.default_rng(0).random((100, 60)) < 0.6
     intervals = [scores(hits)["classes"]["A"]["recall"][1:] for hits in draws]
     assert sum(low <= 0.6 <= high for low, high in intervals) >= 90

@@ -3,7 +3,7 @@ import re
 import zipfile
 
 import pytest
-from editor_page import EditorPage
+from editor_page import EditorPage, go
 from helpers import TINY, events_of, tiny, until, write_tones
 from playwright.sync_api import expect
 
@@ -14,11 +14,6 @@ from core.workspace.history import open_run
 
 FIRST = "audio/train/unlabel_in_domain/unlabel_in_domain_00.wav"
 LONG = 180_000
-
-
-def go(page, title):
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
-    expect(page.get_by_role("heading", name=title, exact=True)).to_be_visible()
 
 
 def train(page, role, **settings):

@@ -54,8 +54,8 @@ def inspections(
 
 
 def wanted_expansion(dataset: Dataset, found: Inspections) -> int | None:
-    """If a fifth of the recordings have three quarters of their sound above what models hear, the least
-    expansion that takes in nine tenths of it."""
+    """If a fifth of the recordings have three quarters of their sound above what models hear, the
+    least expansion that takes in nine tenths of it."""
     above = np.array([[*x.above, 0] for x in found.values() if isinstance(x, Inspection)])
     high = above[above[:, EXPANSIONS.index(dataset.expansion)] > 0.75] if len(above) else above
     if not len(high) or len(high) < len(above) / 5:

@@ -23,6 +23,17 @@ def interval(values: np.ndarray) -> list[float] | None:
     return [float(values[0]), *np.nanquantile(values[1:], [0.025, 0.975]).tolist()]
 
 
+def widened(score: list[float] | None, count: int) -> list[float] | None:
+    """To Wilson's interval for this many cases. The bootstrap alone would claim certainty where a
+    few cases happen to agree."""
+    if not score:
+        return None
+    (value, low, high), pull = score, 1.96**2 / count
+    reach = np.sqrt(pull * value * (1 - value) + pull**2 / 4)
+    ends = [float((value + pull / 2 + sign * reach) / (1 + pull)) for sign in (-1, 1)]
+    return [value, max(0, min(low, ends[0])), min(1, max(high, ends[1]))]
+
+
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return part / np.where(whole > 0, whole, np.nan)
 
@@ -58,16 +69,22 @@ def sampled_scores(
     events = [replace(x, name=groups[x.timeline] * len(classes) + x.name) for x in (true, estimate)]
     metrics = {}
     for key, count in (("event_f1", event_counts), ("segment_f1", segment_counts)):
-        hits, real, claimed = (
-            weights @ np.pad(part, (0, size * len(classes) - len(part))).reshape(size, -1)
-            for part in count(*events)
-        )
+        counts = np.array([np.pad(x, (0, size * len(classes) - len(x))) for x in count(*events)])
+        counts = counts.reshape(3, size, -1)
+        hits, real, claimed = weights @ counts
         f1 = ratio(2 * hits, real + claimed)
         metrics[key] = interval(ratio(np.nansum(f1, axis=1), (~np.isnan(f1)).sum(axis=1)))
-    scores = {"precision": ratio(hits, claimed), "recall": ratio(hits, real), "f1": f1}
+    scores = {
+        "precision": (ratio(hits, claimed), counts[2]),
+        "recall": (ratio(hits, real), counts[1]),
+        "f1": (f1, counts[1] + counts[2]),
+    }
     by_class = {
         name: {"events": int((true.name == index).sum())}
-        | {key: interval(values[:, index]) for key, values in scores.items()}
+        | {
+            key: widened(interval(values[:, index]), int(np.count_nonzero(cases[:, index])))
+            for key, (values, cases) in scores.items()
+        }
         for index, name in enumerate(classes)
     }
     return result | {"metrics": metrics, "classes": by_class}

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from core.colours import class_colour
-from core.datasets.checks import problems
+from core.datasets.checks import own_recordings, problems
 from core.datasets.importing import import_dataset
 from core.datasets.summary import class_table, event_lengths, node_table, split_table
 from core.progress import counted, duration
@@ -43,7 +43,7 @@ def find_again(dataset: Dataset) -> None:
 
 def checks(dataset: Dataset) -> None:
     st.subheader("Before you train", anchor=False)
-    count, place = dataset.size()[0], st.container()
+    count, place = len(own_recordings(dataset)), st.container()
     every = count <= CHECKED_AT_ONCE or st.toggle(f"Check all {count:,} recordings")
     with place:
         with progress_bar() as progress:
@@ -74,7 +74,7 @@ def balance(lengths: dict[str, list[float]], classes: Sequence[str]) -> tuple[go
             quartiles = np.quantile(timed, [0, 0.25, 0.5, 0.75, 1]).round(3)
             box = {key: [value] for key, value in zip(keys, quartiles, strict=True)}
             figures[1].add_box(y=[place], orientation="h", marker_color=colour, name="", **box)
-    figures[1].update_xaxes(title="Length of an event, s", type="log", dtick="D2")
+    figures[1].update_xaxes(title="Length of an event, s", type="log", tickformat="~g")
     for figure in figures:
         figure.update_yaxes(**ticks(names), range=[len(names) - 0.5, -0.5], zeroline=False)
     return figures[0], figures[1]
@@ -128,7 +128,7 @@ def overview(dataset: Dataset) -> None:
     spread = f"From {seconds.min():,.1f} to {seconds.max():,.1f} s."
     columns = st.columns(4)
     columns[0].metric("Real audio", duration(seconds.sum()))
-    columns[1].metric("Recordings", f"{len(recordings):,}")
+    columns[1].metric("Real recordings", f"{len(seconds):,}")
     columns[2].metric("Typical recording", duration(float(np.median(seconds))), help=spread)
     columns[3].metric("Classes", len(classes))
     st.caption(f"Read from {plain(str(dataset.root))}, and never changed.")

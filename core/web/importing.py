@@ -17,6 +17,7 @@ from core.labels.reading import label_files, read_table, sheet_of
 from core.labels.table import Kind
 from core.progress import Progress, counted
 from core.web.widgets import choice, plain, progress_bar, sentences, typed_path, use_dataset
+from core.workspace.datasets import Dataset
 from core.workspace.store import Workspace
 
 KINDS: dict[Kind | None, str] = {
@@ -109,7 +110,7 @@ def import_uploads(files: list[Any], name: str, progress: Progress, **options: A
     return import_dataset(workspace, folder, name, progress=progress, **options)
 
 
-def import_form() -> None:
+def import_form(dataset: Dataset | None) -> None:
     turn = st.session_state.get("imports", 0)  # new uploaders after each, which frees their files
     way = choice("Recordings", list(WAYS), WAYS.__getitem__, label_visibility="collapsed")
     left, right = st.columns([2, 1])
@@ -129,6 +130,8 @@ def import_form() -> None:
         )
     name = right.text_input("Name", placeholder="The folder's name" * (way == "path")).strip()
     labels = label_source(turn)
+    if dataset and way == "path":
+        st.caption(plain(f"With no folder of recordings, the labels are for {dataset.name}."))
     with st.expander("More choices"):
         kind = st.selectbox("The labels are", list(KINDS), format_func=KINDS.__getitem__)
         percent = st.number_input(
@@ -153,6 +156,8 @@ def import_form() -> None:
                 path = typed_path(typed).expanduser().resolve()
                 name = name or (path.name if path.is_dir() else path.stem)
                 report = import_dataset(Workspace(), path, name, progress=progress, **options)
+            elif dataset and labels and name in ("", dataset.name):
+                report = import_dataset(Workspace(), dataset.root, dataset.name, **options)
             else:
                 raise EarmarkError("Type the path of a folder of recordings.")
             st.session_state.update(imported=report, imports=turn + 1)

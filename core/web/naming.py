@@ -14,7 +14,7 @@ def naming_form(dataset: Dataset) -> None:
     st.write(
         "Name the sounds that you want to find. A teacher that knows 521 everyday sounds marks "
         "them in your recordings, and you correct it in Review. For one that it does not know, "
-        "mark about five examples in Review first. It is fetched once, and is 4 MB."
+        "mark about five examples in Review first. The teacher (4 MB) is fetched once."
     )
     renames, runs = dataset.renames(), [x for x in dataset_runs(dataset) if x.recipe == "finder"]
     last = runs[0].read("manifest")["sounds"] if runs else {}

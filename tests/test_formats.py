@@ -98,6 +98,7 @@ def test_points_blanks_overlaps_and_frequencies_are_kept(tmp_path, to):
         'Datei;Beginn;Ende;Art\na.wav;"1:01,5";1:03;Owl',
         "start,end,what,notes\n61.5,63,Owl,faint",
         "61.5 63 Owl",
+        'start_ms,end_ms,label\n"61,500.0",63 000,Owl',
         "INDIR,FOLDER,IN FILE,OFFSET,DURATION,TOP1MATCH\nC:\\x,,a.wav,61.5,1.5,Owl",
         f"{RAVEN}\tAnnotation\tSpecies\n1\tWaveform 1\t1\t61,5\t63\t0\t24000\t\tOwl",
         "SPEAKER a.wav 1 61.5 1.5 <NA> <NA> Owl <NA> <NA>",
@@ -120,6 +121,15 @@ def test_columns_that_cannot_be_told_are_asked_for_and_can_be_chosen(tmp_path):
     assert read(tmp_path, text, **chosen).labels == [Label("a.wav", 2, 5, "Owl")]
     with pytest.raises(EarmarkError, match="no class column"):
         read(tmp_path, "start,end,who,what\n1,2,Ann,Owl")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("1.5\t2.5\tA\n1,500\t1,600\tA", "1,500 may be thousands"), ("l.5\t2\tA\n3\t4\tA", "line 1")],
+)
+def test_what_could_be_misread_is_refused(tmp_path, text, cause):
+    with pytest.raises(EarmarkError, match=cause):
+        read(tmp_path, text)
 
 
 def test_raven_across_files(workspace, tmp_path):

@@ -123,8 +123,16 @@ def find_sheet(path: Path, lines: list[str], chosen: Chosen) -> Sheet:
 def headerless(
     path: Path, lines: list[str], index: int, separator: str, places: list[str]
 ) -> Sheet:
-    # Above the first event may stand a title, or recordings that have no events.
-    while "file" in places and index and re.fullmatch(r"(.*\.\w{3,4})?\W*", lines[index - 1]):
+    """Above the first event may stand a title, recordings with no events, or a faulty row."""
+
+    def is_row(line: str) -> bool:
+        times = cells_of(line, separator)[places.index("onset") :][:2]
+        is_file = "file" in places and re.fullmatch(r"(.*\.\w{3,4})?\W*", line)
+        return bool(is_file) or (
+            len(times) == 2 and separator != " " and any(map(is_number, times))
+        )
+
+    while index and is_row(lines[index - 1]):
         index -= 1
     header = [f"Column {number}" for number in range(1, len(places) + 1)]
     roles = {role: column for column, role in enumerate(places) if role != "-"}
@@ -151,8 +159,8 @@ def guess_roles(sheet: Sheet, chosen: Chosen) -> None:
     roles = sheet.roles
     if "onset" not in roles | chosen.keys() and {"offset", "duration"} <= roles.keys():
         roles["onset"] = roles.pop("offset")  # as Kaleidoscope calls it
-    for role in {"score", "low", "high", "channel"} & roles.keys():
-        if (values := sheet.values(roles[role])) and not any(map(is_number, values)):
+    for role in {"score", "low", "high", "channel"} & roles.keys():  # a confidence may be "high"
+        if (values := sheet.values(roles[role])) and not re.search(r"\d", "".join(values)):
             del roles[role]
 
 

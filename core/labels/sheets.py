@@ -134,6 +134,21 @@ def split_tags(cell: str) -> list[str]:
     return [name for quoted, bare in found if (name := quoted.replace('""', '"') or bare.strip())]
 
 
+def check_thousands(sheet: Sheet) -> None:
+    """A comma is a decimal comma, unless other times have points; and likewise for a point."""
+    columns = (sheet.roles[x] for x in ("onset", "offset", "duration") if x in sheet.roles)
+    times = [text for column in columns for text in sheet.values(column)]
+    for mark, other in (",.", ".,"):
+        doubtful = (x for x in times if re.fullmatch(rf"[1-9]\d{{0,2}}[{mark}]\d{{3}}", x))
+        if any(re.fullmatch(rf"\d+[{other}]\d+", x) for x in times) and (
+            text := next(doubtful, "")
+        ):
+            raise EarmarkError(
+                f"{sheet.path} has times with commas and with points, so {text} may be thousands "
+                "or decimals; save it with no separator for thousands."
+            )
+
+
 def read_sheet(path: Path, lines: list[str], chosen: Chosen) -> Table:
     sheet = open_sheet(path, lines, chosen)
     try:
@@ -147,6 +162,8 @@ def read_sheet(path: Path, lines: list[str], chosen: Chosen) -> Table:
     except csv.Error as error:
         raise EarmarkError(f"{path} is not a table: {error}.") from error
     table = reader.table
+    if any("," in line for line in lines):
+        check_thousands(sheet)
     if reader.is_raven and len(table.files) > 1 and "file offset" not in sheet.roles:
         raise EarmarkError(
             f"{path} counts its times across several files; add the measurement File Offset in "

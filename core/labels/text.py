@@ -14,6 +14,8 @@ SEPARATORS = "\t;,|"
 FOOTERS = {"total", "```"}
 FORMULA_STARTS = ("=", "+", "-", "@")
 QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+# Thousands that cannot be taken for decimals: 1,234.5 or 1.234,5 or 1 234.
+GROUPED = re.compile(r"\d{1,3}([,.'\s])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 LARGEST_FILE = 500e6
 
 
@@ -79,7 +81,8 @@ def as_number(text: str) -> float:
     try:
         return float(text.replace(",", "."))
     except ValueError:
-        return math.nan
+        match = GROUPED.fullmatch(text)
+        return float(text.replace(match[1], "").replace(",", ".")) if match else math.nan
 
 
 def is_number(text: str) -> bool:

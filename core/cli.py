@@ -11,7 +11,7 @@ from core import __version__
 from core.errors import EarmarkError, in_words
 from core.jobs import queue
 from core.progress import duration
-from core.terminal import data, results
+from core.terminal import data, results, reviewing
 from core.terminal.options import Json
 from core.terminal.output import follow, progress_bar, show
 from core.terminal.training import sounds, study, teach, train
@@ -24,6 +24,8 @@ cli.add_typer(train, name="train")
 cli.add_typer(study, name="study")
 cli.command()(teach)
 cli.command()(sounds)
+cli.command()(reviewing.audit)
+study.command()(reviewing.review)
 cli.add_typer(data.commands)
 cli.add_typer(results.commands)
 

@@ -1,8 +1,10 @@
 import streamlit as st
 
+from core.jobs.indexing import index_job
 from core.review.queues import BLIND, Choice, candidates, narrowed, queues
-from core.web.editor import editor, grid
-from core.web.reviewing import narrowing, retraining, verdict_table
+from core.web.editor import editor, grid, similar_grid
+from core.web.reviewing import index_card, narrowing, retraining, verdict_table
+from core.web.stopping import stopping
 from core.web.widgets import choice, empty_state, plain, required_dataset
 from core.workspace.activities import has_activities
 from core.workspace.layers import prediction_layers
@@ -13,6 +15,15 @@ WAYS = {"events": "Events", "clips": "One label a clip", "grid": "Grid"}
 heading = st.container(horizontal=True, vertical_alignment="center")
 heading.title("Review")
 dataset = required_dataset()
+if example := st.query_params.get("like"):
+    if heading.button("Back to the queue", icon=":material/arrow_back:"):
+        del st.query_params["like"]
+        st.rerun()
+    st.write("The nearest sounds in the training audio. Each page learns from your verdicts.")
+    if index_job(dataset).is_done:
+        similar_grid(dataset, example)
+    index_card(dataset)
+    st.stop()
 owner, selected, (rival, found) = st.session_state.get("selected clips", (None, [], ("", [])))
 with heading:
     if (activities := has_activities(dataset)) or dataset.shares_clocks():
@@ -55,13 +66,15 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             "and pass over none. Results scores runs on it, and none learns from it."
         )
     else:
-        chosen = narrowing(dataset, layers, activities, shuffled=activities and not is_selection)
+        chosen = narrowing(
+            dataset, layers, activities, source * (way != "grid" and not is_selection)
+        )
 
 queue = [source, *chosen, clips[0] if is_selection else None]
 if not (clips := narrowed(dataset, clips, chosen, activities)):
     st.info("No clip fits these choices. Widen the class, the score or the state.")
 elif way != "grid":
-    editor(dataset, queue, clips, chosen, way, (rival, found))
+    editor(dataset, queue, clips, chosen, way, (rival, found), activities)
 elif not chosen.layer or not chosen.name:
     st.info(
         "The grid shows a model's candidates for one class. "
@@ -85,9 +98,14 @@ if source in ("Validation", "Test") or splits - {"train"}:
 
 if source == BLIND:
     st.stop()
+with st.container():
+    if not activities and dataset.classes():
+        index_card(dataset)
 left, right = st.columns(2, gap="large")
 with left:
     if chosen.layer:
         verdict_table(dataset, chosen.layer)
 with right if chosen.layer else left:
     retraining(dataset, chosen.layer, activities)
+if chosen.layer and source == "Unlabelled":
+    stopping(dataset, chosen.layer, source, sources[source])

@@ -28,7 +28,7 @@ def shared():
 
 
 @pytest.fixture
-def models(shared, monkeypatch):
+def models(shared, workspace, monkeypatch):
     """YAMNet from the reference data. ResNet18 is fetched, into a cache that outlives the test."""
     monkeypatch.setenv("EARMARK_MODELS", str(shared / "models"))
     monkeypatch.setenv("HF_HOME", HUB_CACHE)
@@ -39,9 +39,10 @@ def workspace(tmp_path, monkeypatch):
     """Every test has its own workspace, and its own turn in the machine's queue."""
     monkeypatch.setenv("EARMARK_WORKSPACE", str(tmp_path / "workspace"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.delenv("EARMARK_MODELS", raising=False)
     workspace = Workspace()
     yield workspace
-    for folder in workspace.runs_folder.glob("*"):
+    for folder in [*workspace.runs_folder.glob("*"), *workspace.cache.glob("index-*")]:
         (folder / "cancel").touch()
 
 

@@ -94,7 +94,7 @@ def test_sins_as_it_is_downloaded(workspace, shared, tmp_path):
     assert (report.layout, report.recordings) == ("SINS", 3)
     assert "other rooms: Node9" in " ".join(report.notes)
     dataset = open_dataset(workspace, "sins")
-    assert dataset.recordings()[0][-3:] == ("Node1", "wall clock", at("2017-01-30 12:50:00.250"))
+    assert dataset.recordings()[0][6:9] == ("Node1", "wall clock", at("2017-01-30 12:50:00.250"))
     hours = dict.fromkeys(dataset.classes(), 0)
     for label in activities(dataset):
         hours[label.name] += (label.offset - label.onset) / 3600

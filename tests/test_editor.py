@@ -16,6 +16,9 @@ long.wav,8,13,Low,0.7
 """
 
 
+IN_ORDER = "/review?order=In+order+of+time"
+
+
 @pytest.fixture
 def dataset(workspace, tmp_path):
     (tmp_path / "guesses.csv").write_text(GUESSES)
@@ -27,7 +30,7 @@ def dataset(workspace, tmp_path):
 @pytest.fixture
 def editor(page, dataset):
     page.add_init_script(LOG_SOUNDS)
-    page.goto("/review")
+    page.goto(IN_ORDER)
     return EditorPage(page, ["High", "Low"])
 
 
@@ -100,11 +103,13 @@ def test_unsure_notes_links_and_queues_by_state(editor, page):
     page.keyboard.type("an owl? r <b>")
     editor.press("Enter", "u")
     editor.wait_until_saved()
-    page.goto("/review?state=With+a+note")
+    page.goto(f"{IN_ORDER}&state=With+a+note")
     expect(editor.place).to_have_text("Clip 1 of 1 (unsure) · 0 done")
     expect(page.get_by_label("Note", exact=True)).to_have_value("an owl? r <b>")
     page.wait_for_url("**#clip=long.wav&at=10")
-    page.goto("/review?dataset=long&class=High#clip=long.wav&at=20")  # which is not in that queue
+    page.goto(
+        f"{IN_ORDER}&dataset=long&class=High#clip=long.wav&at=20"
+    )  # which is not in that queue
     expect(editor.place).to_contain_text("Clip 2 of 2")
     expect(page.locator(".editor .playhead")).to_have_text("20.00 s")
 
@@ -112,7 +117,7 @@ def test_unsure_notes_links_and_queues_by_state(editor, page):
 def test_two_tabs_never_overwrite_each_other_unseen(editor, dataset, page):
     tab = page.context.new_page()
     tab.route("**/api/history*", lambda route: route.abort())  # so that it does not learn in time
-    tab.goto("/review")
+    tab.goto(IN_ORDER)
     other = EditorPage(tab, [])
     editor.press("ArrowUp")
     editor.wait_until_saved()
@@ -179,7 +184,7 @@ def test_edits_made_while_the_server_is_away_outlive_the_tab(editor, dataset, se
     expect(editor.saving).to_have_text("2 waiting for the server")
     editor.page.goto("about:blank")
     server.start()
-    editor.page.goto("/review")
+    editor.page.goto(IN_ORDER)
     editor.wait_for_clip()
     assert stored(editor, dataset) == [(4, 6, "High"), (8, 13, "Low")]
     assert edit_count(dataset) == 2
@@ -187,7 +192,7 @@ def test_edits_made_while_the_server_is_away_outlive_the_tab(editor, dataset, se
 
 def test_a_missing_recording_is_named(page, dataset):
     (dataset.root / "long.wav").unlink()
-    page.goto("/review")
+    page.goto(IN_ORDER)
     expect(page.locator(".editor .problem")).to_contain_text("long.wav: the file is missing")
 
 
@@ -195,7 +200,7 @@ def test_confirming_imported_events_leaves_them_as_given(page, dataset, workspac
     (tmp_path / "truth.txt").write_text("long.wav,1,5,Low\nlong.wav,2,3,Low\nlong.wav,8,13,Low")
     import_dataset(workspace, tmp_path / "long.wav", "long", tmp_path / "truth.txt", "partial")
     before = events_of(stacked_labels(dataset, "import-1"))
-    page.goto("/review")
+    page.goto(IN_ORDER)
     editor = EditorPage(page, ["High", "Low"])
     editor.click("Low", 1.5)
     editor.press("ArrowUp", "Enter")
@@ -214,7 +219,7 @@ def test_tags_are_accepted_rejected_and_added_as_tags(page, workspace, tmp_path)
     for name in "abc":
         write_tones(tmp_path / f"audio/{name}.wav")
     import_dataset(workspace, tmp_path / "audio", "tags", tmp_path / "tags.csv", "predictions")
-    page.goto("/review")
+    page.goto(IN_ORDER)
     editor = EditorPage(page, list("ABCD"))
     expect(editor.selection).to_contain_text("A, somewhere in this clip (the model's")
     editor.press("ArrowUp", "ArrowDown", "Shift+Digit3", "Enter")
@@ -250,7 +255,7 @@ def heard_in(dataset):
 
 def test_ten_clips_are_reviewed_without_the_mouse(page, many):
     page.add_init_script(LOG_SOUNDS)
-    page.goto("/review")
+    page.goto(IN_ORDER)
     editor = EditorPage(page, [])
     editor.press("ArrowUp", "ArrowDown", "Enter", "ArrowDown", "Enter", "1", "Enter", "x", "u")
     editor.pick("Owl")
@@ -264,7 +269,7 @@ def test_ten_clips_are_reviewed_without_the_mouse(page, many):
 
 
 def test_one_label_a_clip(page, many):
-    page.goto("/review?way=One+label+a+clip")
+    page.goto(f"{IN_ORDER}&way=One+label+a+clip")
     editor = EditorPage(page, ["High", "Low"])
     editor.press("1", "x")
     editor.click("Low", -1)

@@ -98,6 +98,7 @@ def test_points_blanks_overlaps_and_frequencies_are_kept(tmp_path, to):
         'Datei;Beginn;Ende;Art\na.wav;"1:01,5";1:03;Owl',
         "start,end,what,notes\n61.5,63,Owl,faint",
         "61.5 63 Owl",
+        "File,Start (mm:ss),End [min:sec],Species\na.wav,1:01.5,1:03,Owl",
         'start_ms,end_ms,label\n"61,500.0",63 000,Owl',
         "INDIR,FOLDER,IN FILE,OFFSET,DURATION,TOP1MATCH\nC:\\x,,a.wav,61.5,1.5,Owl",
         f"{RAVEN}\tAnnotation\tSpecies\n1\tWaveform 1\t1\t61,5\t63\t0\t24000\t\tOwl",
@@ -111,6 +112,13 @@ def test_tables_of_other_tools_and_locales(tmp_path, text):
 def test_times_by_the_clock_count_from_the_start_of_the_recording(tmp_path):
     text = "start,end,label,file\n31/12/2023 23:59:59,01/01/2024 00:00:02,Owl,20231231_235900.WAV"
     assert events_of(read(tmp_path, text).labels) == [(59, 62, "Owl")]
+    text = "File,Date,Start,End,Species\n20240501_060000.WAV,2024-05-01,06:00:10,06:00:15,Owl"
+    assert events_of(read(tmp_path, text).labels) == [(10, 15, "Owl")]
+
+
+def test_birdnets_audacity_labels_have_the_common_name_too(tmp_path):
+    table = read(tmp_path, "0\t3\tStrix aluco_Tawny Owl\t0.8\n3\t6\tStrix aluco, Tawny Owl\t0.7")
+    assert {label.name for label in table.labels} == {"Tawny Owl"}
 
 
 def test_columns_that_cannot_be_told_are_asked_for_and_can_be_chosen(tmp_path):
@@ -125,7 +133,12 @@ def test_columns_that_cannot_be_told_are_asked_for_and_can_be_chosen(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("1.5\t2.5\tA\n1,500\t1,600\tA", "1,500 may be thousands"), ("l.5\t2\tA\n3\t4\tA", "line 1")],
+    [
+        ("1.5\t2.5\tA\n1,500\t1,600\tA", "1,500 may be thousands"),
+        ("l.5\t2\tA\n3\t4\tA", "line 1"),
+        ("File,Time,Species\na.wav,0:10,Owl", "no onset column"),
+        ('a.wav,"1,200","1,260",A\na.wav,900,960,A', "1,200 may be thousands"),
+    ],
 )
 def test_what_could_be_misread_is_refused(tmp_path, text, cause):
     with pytest.raises(EarmarkError, match=cause):

@@ -6,6 +6,7 @@ from helpers import events_of, tiny, write_tones
 
 from core.datasets.importing import import_dataset
 from core.errors import EarmarkError
+from core.recipes.exporting import current_labels
 from core.recipes.prepare import prepare_run
 from core.review.queues import queues
 from core.workspace.datasets import all_datasets, open_dataset
@@ -145,3 +146,21 @@ def test_a_moved_folder_keeps_its_labels(bring, workspace, tmp_path):
     dataset = open_dataset(workspace, "own")
     assert dataset.root == tmp_path / "moved"
     assert events_of(stacked_labels(dataset)) == [(1, 2, "Low")]
+
+
+def test_another_card_with_the_same_names_does_not_get_the_labels(bring, workspace, tmp_path):
+    bring("a.wav\t1\t2\tLow")
+    write_tones(tmp_path / "audio/a.wav", seconds=9)  # it has only grown
+    bring()
+    write_tones(tmp_path / "audio/a.wav", seconds=9, seed=1)
+    for folder in (tmp_path / "audio", shutil.copytree(tmp_path / "audio", tmp_path / "card")):
+        with pytest.raises(EarmarkError, match=r"other audio .* a\.wav"):
+            import_dataset(workspace, folder, "own")
+    assert bring(edited=True)[0].recordings == 3
+
+
+def test_guesses_for_one_recording_leave_those_for_the_others_in_the_export(bring):
+    header = HEADER.replace("\n", "\tscore\n")
+    bring("a.wav\t1\t2\tLow\t0.8\nb.wav\t1\t2\tLow\t0.8", header)
+    _, dataset = bring("a.wav\t2\t3\tLow\t0.8", header)
+    assert {x[:2] for x in current_labels(dataset) if x.present} == {("a.wav", 2), ("b.wav", 1)}

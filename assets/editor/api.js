@@ -1,8 +1,8 @@
 // Requests to the server, which is the only one that is ever asked.
 
-export async function get(route, query) {
+export async function get(route, query, options) {
   const known = Object.entries(query).filter(([, value]) => value !== null && value !== undefined);
-  const response = await fetch(`/api/${route}?${new URLSearchParams(known)}`).catch(() => {
+  const response = await fetch(`/api/${route}?${new URLSearchParams(known)}`, options).catch(() => {
     throw new Error("The server cannot be reached. Your corrections are kept in this browser.");
   });
   if (!response.ok) throw new Error((await response.json()).error);
@@ -10,6 +10,10 @@ export async function get(route, query) {
 }
 
 export const getJson = async (route, query) => (await get(route, query)).json();
+
+export const post = async (what, dataset, body) => (
+  (await get("find", { what, dataset }, { method: "POST", body: JSON.stringify(body) })).json()
+);
 
 export const spanOf = ({ timeline, onset, offset }) => ({ timeline, onset, offset });
 

@@ -23,6 +23,8 @@ export const COMMANDS = {
   regrip: ["Nudge", ["g"], "What the arrows nudge: the start, the end or the whole event"],
   split: ["Split", ["s"], "Split the event at the playhead"],
   merge: ["Merge", ["m"], "Merge it with the next of its class"],
+  carry: ["Carry over", ["d"], "Apply the last verdict to near-identical sounds and neighbouring clips"],
+  moreLike: ["More like it", ["q"], "Find the sounds that are nearest to the selected event"],
   finish: ["Done, next clip", ["enter", "ctrl+enter"], "Confirm what the clip shows, and that it holds nothing else"],
   nothing: ["Nothing here", ["x"], "The clip holds none of the classes"],
   unsure: ["Unsure", ["u"], "Set the clip aside, and confirm nothing"],

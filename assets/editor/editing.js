@@ -12,6 +12,7 @@ const present = ({ name, onset, offset, is_tag = false }) => (
 const absent = (event) => present(event).with(3, false);
 const isImported = ({ kind }) => kind === "truth" || kind === "partial";
 
+export const isGuess = ({ kind }) => kind === "predictions" || kind === "inferred";
 export const overlap = (a, b) => a.onset < b.offset && b.onset < a.offset;
 export const inOrder = (events) => events.toSorted((a, b) => a.onset - b.onset);
 export const within = (event, { onset, offset }) => (
@@ -20,7 +21,7 @@ export const within = (event, { onset, offset }) => (
 
 function without(event, { onset, offset }) {
   if (!overlap(event, { onset, offset })) return [event];
-  const shortest = event.kind === "predictions" ? SLIVER : 1e-9;
+  const shortest = isGuess(event) ? SLIVER : 1e-9;
   const ends = [{ ...event, offset: onset }, { ...event, onset: offset }];
   return ends.filter((end) => end.offset - end.onset >= shortest);
 }
@@ -46,7 +47,7 @@ export function applied(events, marks, exclusive = false) {
 
 /** The model's first event in a clip from a time on, or else its first at all. */
 export function nextUnheard(events, clip, from = -Infinity) {
-  const unheard = events.filter((event) => event.kind === "predictions" && overlap(event, clip));
+  const unheard = events.filter((event) => isGuess(event) && overlap(event, clip));
   return unheard.find((event) => event.onset >= from) ?? unheard[0] ?? null;
 }
 
@@ -122,7 +123,7 @@ export function finish(shown, { onset, offset }, classes) {
 /** The clip has this class and no other. Of a sound, events that are there already say when. */
 export function oneLabel(shown, clip, classes, name, exclusive) {
   const { onset, offset } = clip;
-  const own = exclusive ? [] : shown.filter((x) => x.name === name && overlap(x, clip) && !x.is_tag && x.kind !== "predictions");
+  const own = exclusive ? [] : shown.filter((x) => x.name === name && overlap(x, clip) && !x.is_tag && !isGuess(x));
   const change = finish(own.length ? own : [{ name, onset, offset, is_tag: !exclusive }], clip, classes);
   return exclusive ? { ...change, marks: change.marks.filter((mark) => mark[3]) } : change;
 }

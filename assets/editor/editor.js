@@ -1,6 +1,7 @@
 // Correcting: what each stroke does to the open clip.
 
 import { spanOf } from "./api.js";
+import { offerFor } from "./carrying.js";
 import * as editing from "./editing.js";
 import { History } from "./history.js";
 import { Picker } from "./picker.js";
@@ -11,6 +12,7 @@ import { Workbench } from "./workbench.js";
 
 const GRIPS = ["onset", "offset", "whole"];
 const NUDGE = 0.002; // of the view: 20 ms of a clip
+const SPOT_CHECK = "spot check";
 const ABSENCE = "absence";
 
 export default class Editor extends Workbench {
@@ -36,17 +38,44 @@ export default class Editor extends Workbench {
   commit(change) {
     const { clip, content } = this;
     if (!change || !content) return;
-    const { action, marks, note, selected = null } = change;
+    const { action, marks, selected = null } = change;
+    const note = action === "finish" && clip.isCheck && !clip.state ? SPOT_CHECK : change.note;
     if (marks?.length !== 0 || action === "finish") {
       const [{ uid }] = this.ledger.add([{ ...spanOf(clip), action, marks, note, seen: content.seen }]);
       this.before.set(uid, { events: content.events, state: clip.state });
       if (this.before.size > 50) this.before.delete(this.before.keys().next().value);
       this.loader.catchUp(content, clip);
       this.refresh();
+      this.offerToCarry(change);
     }
     this.press = null;
     if (selected) this.brush = selected.name;
     this.take(content.events, selected);
+  }
+
+  async offerToCarry(change) {
+    const { clip, ledger } = this;
+    const { length } = ledger.made;
+    this.offer = null;
+    if (this.isOnActivities || !change.marks) return;
+    const offer = await offerFor(this.data, clip.timeline, change).catch(() => null);
+    if (clip === this.clip && length === ledger.made.length) this.update({ offer });
+  }
+
+  carry() {
+    if (!this.offer) return;
+    const { length } = this.ledger.add(this.offer.edits);
+    this.update({ offer: null, notice: `${length} marked as inferred. One undo takes them all back.` });
+    this.refresh();
+  }
+
+  async moreLike() {
+    const event = this.selected;
+    if (!event || event.is_tag || this.isOnActivities) return;
+    const address = new URL(this.queue.link);
+    address.searchParams.set("like", JSON.stringify([this.clip.timeline, event.onset, event.offset, event.name]));
+    await this.ledger.outbox.sent;
+    location.assign(address);
   }
 
   /** Change the selected event, if it has times to change. */
@@ -143,7 +172,8 @@ export default class Editor extends Workbench {
 
   /** Go to where a step of the log was made, and show what has come of it. */
   async visit([edit], restored) {
-    const index = await this.queue.find(edit).catch(() => this.index);
+    this.update({ offer: null, notice: "" });
+    const index = edit.action === "infer" && !edit.number ? this.index : await this.queue.find(edit).catch(() => this.index);
     if (index !== this.index || !this.content) await this.open(index);
     if (index !== this.index || !this.content) return;
     if (restored) this.clip.state = restored.state;

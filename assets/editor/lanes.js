@@ -1,12 +1,13 @@
 // Draws a lane for each class: the model's score, the events, and what lies beside them.
 
-import { applied, overlap } from "./editing.js";
+import { applied, isGuess, overlap } from "./editing.js";
 
 export const GUTTER = 150;
 const LANE = 24;
 const BOX = 14;
 const BAR = 3;
 const MOST_LANES = 14;
+const DASHES = { predictions: [4, 3], inferred: [1.5, 2.5] };
 const GREY = "#8a8a8a";
 
 export class Lanes {
@@ -81,16 +82,15 @@ export class Lanes {
     Object.assign(scene.context, { fillStyle: scene.ink, globalAlpha: 0.16 }).fill(path);
   }
 
-  /** A model's are pale and dashed, and people's are solid. */
+  /** A model's are pale and dashed, inferred ones dotted, and people's are solid. */
   drawEvent(event, picture) {
     const { scene } = this;
     const [left, top, width] = this.place(event);
-    const isGuess = event.kind === "predictions";
-    scene.fill(this.colour(event.name), (isGuess ? 0.35 : 1) * (event.is_tag ? 0.4 : 1), left, top, width, BOX - 1);
+    scene.fill(this.colour(event.name), (isGuess(event) ? 0.35 : 1) * (event.is_tag ? 0.4 : 1), left, top, width, BOX - 1);
     if (!picture) return;
     if (event.is_tag) scene.text("tag: somewhere in here", Math.max(left, GUTTER) + 6, top + BOX / 2, "left", 0.8);
     Object.assign(scene.context, { strokeStyle: this.colour(event.name), globalAlpha: 1, lineWidth: 1.2 });
-    scene.context.setLineDash(isGuess ? [4, 3] : []);
+    scene.context.setLineDash(DASHES[event.kind] ?? []);
     scene.context.strokeRect(left, top + 0.5, width, BOX - 2);
     if (!event.is_tag) scene.context.strokeRect(left, picture[0] + 1, width, picture[1] - 2);
     scene.context.setLineDash([]);
@@ -100,7 +100,7 @@ export class Lanes {
     const { scene } = this;
     const [left, top, width] = this.place(event);
     Object.assign(scene.context, { strokeStyle: scene.ink, globalAlpha: 1, lineWidth: 2 });
-    scene.context.setLineDash(event.kind === "predictions" ? [4, 3] : []);
+    scene.context.setLineDash(DASHES[event.kind] ?? []);
     scene.context.strokeRect(left, top, width, BOX - 1);
     if (event.is_tag) return;
     scene.context.strokeStyle = "#fff";

@@ -50,7 +50,7 @@ export class Ledger {
     const edit = { ...fields, uid: crypto.randomUUID(), author: this.author, made: Date.now() / 1000, tab: this.tab };
     this.outbox.add(edit);
     this.made.push(edit);
-    return { ...spanOf(edit), uid: edit.uid };
+    return { ...spanOf(edit), uid: edit.uid, action: edit.action };
   }
 
   /** Edits that are undone together. */
@@ -71,7 +71,9 @@ export class Ledger {
 
   redo(seen) {
     const { done, undone } = this.steps;
-    const step = undone.at(-1)?.map(({ uid, ...span }) => this.send({ ...span, action: "restore", restores: uid, seen }));
+    const step = undone.at(-1)?.map(({ uid, ...span }) => (
+      { ...this.send({ ...span, action: "restore", restores: uid, seen }), action: span.action }
+    ));
     if (step) this.keep({ done: [...done, step], undone: undone.slice(0, -1) });
     return step;
   }

@@ -27,8 +27,8 @@ export class Loader {
   catchUp(content, { timeline }) {
     const edits = this.ledger.made.slice(content.known).filter((edit) => edit.timeline === timeline);
     const undone = new Set(edits.map((edit) => edit.undoes));
-    for (const { uid, marks } of edits) {
-      if (marks && !undone.has(uid)) content.events = applied(content.events, marks, isClock(timeline));
+    for (const { uid, marks, action } of edits) {
+      if (marks && action !== "infer" && !undone.has(uid)) content.events = applied(content.events, marks, isClock(timeline));
     }
     content.known = this.ledger.made.length;
     return edits.length > 0;

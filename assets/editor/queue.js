@@ -1,6 +1,6 @@
 // The clips to be heard, the place among them, and the pace.
 
-import { getJson } from "./api.js";
+import { getJson, post } from "./api.js";
 
 const PAUSE_MS = 60_000; // a longer time over one clip was a break
 const RECENT = 20;
@@ -10,8 +10,8 @@ const asClip = ([timeline, onset, offset, state]) => ({ timeline, onset, offset,
 const holds = (clip, { timeline, onset }) => clip.timeline === timeline && clip.onset <= onset && onset < clip.offset;
 
 export class Queue {
-  constructor({ store, dataset, queue, clips }) {
-    this.dataset = dataset;
+  constructor({ store, dataset, queue, clips, smart }) {
+    Object.assign(this, { dataset, smart });
     this.clips = clips.map(asClip);
     this.bookmark = `earmark place ${JSON.stringify([store, queue.toSpliced(1, 1)])}`; // whichever run labels
     this.times = [];
@@ -26,11 +26,40 @@ export class Queue {
     return place.timeline ? this.find(place).catch(() => undefined) : undefined;
   }
 
-  /** Where this queue was left, or else its first clip that is not done. */
-  get start() {
+  /** Where this queue was left, or -1. */
+  get left() {
     const place = JSON.parse(localStorage.getItem(this.bookmark));
-    const starts = [(clip) => place && holds(clip, place), (clip) => !clip.state, () => true];
-    return starts.map((is) => this.clips.findIndex(is)).find((at) => at >= 0);
+    return this.clips.findIndex((clip) => place && holds(clip, place));
+  }
+
+  get firstOpen() {
+    return Math.max(0, this.clips.findIndex((clip) => !clip.state));
+  }
+
+  /** For the smart order: the clips that are done come first, and then the one to go on with. */
+  gather(index) {
+    const clip = this.clips[index];
+    const rank = (each) => (each.state ? 0 : each === clip ? 1 : 2);
+    this.clips.sort((a, b) => rank(a) - rank(b));
+    return clip ? this.clips.indexOf(clip) : this.firstOpen;
+  }
+
+  /** Ask which clips should come next. `fixed` says how many, from the start, must stay as they are. */
+  async reorder(fixed) {
+    if (!this.smart) return;
+    const passed = this.clips.slice(0, fixed()).filter((clip) => !clip.state).slice(-2000);
+    const request = [...this.smart, passed.map(({ timeline, onset }) => [timeline, onset]), fixed()];
+    const picks = await post("order", this.dataset, request);
+    const keyOf = (timeline, onset) => `${onset} ${timeline}`;
+    const places = new Map(picks.map((pick, place) => [keyOf(...pick), place]));
+    const [head, rest] = [[], []];
+    for (const clip of this.clips.slice(fixed())) {
+      const place = places.get(keyOf(clip.timeline, clip.onset));
+      [, , clip.reason, clip.isCheck] = picks[place] ?? [];
+      if (place === undefined) rest.push(clip);
+      else head[place] = clip;
+    }
+    this.clips = [...this.clips.slice(0, fixed()), ...head.filter(Boolean), ...rest];
   }
 
   /** A clip that the queue lacks joins it at the end. */
@@ -55,6 +84,7 @@ export class Queue {
   }
 
   close() {
+    this.smart = null;
     clearTimeout(this.timer);
     sessionStorage.removeItem(LAGGING);
   }

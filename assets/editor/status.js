@@ -4,7 +4,7 @@ import { placeOf, timeOf } from "./clock.js";
 import { overlap } from "./editing.js";
 import { lookFor } from "./spectrum.js";
 
-const SOURCES = { corrections: "confirmed by ear", truth: "imported", partial: "imported" };
+const SOURCES = { corrections: "confirmed by ear", inferred: "inferred, not heard", truth: "imported", partial: "imported" };
 const STATES = { finish: " ✓", unsure: " (unsure)" };
 const GRIPS = { onset: "Nudge start ", offset: "Nudge end ", whole: "Nudge all " };
 
@@ -20,7 +20,7 @@ function advice(editor) {
   if (!content) return "";
   if (!classes.length) return `Add a class first: press R and type its name.`;
   if (selected) return describe(selected, editor);
-  if (queue.done === queue.clips.length) return "All these clips are done. Retrain below.";
+  if (queue.done === queue.clips.length) return `All these clips are done. ${editor.data.next}`;
   const shown = content.events.filter((event) => overlap(event, clip));
   if (way === "clips") {
     const now = shown.length ? `${describe(shown[0], editor)}. Done confirms what is shown; or press` : "Press";
@@ -39,7 +39,7 @@ function legend({ content, data }) {
 export function showState(editor) {
   const { clip, queue, index, content, selected, player, root } = editor;
   const [contrast, low, high] = [".contrast", ".low", ".high"].map((name) => editor.part(name).valueAsNumber);
-  const look = content && lookFor(content.tile, { contrast, low: 1000 * low || 0, high: 1000 * high || Infinity });
+  const look = content && lookFor(content.tile, { contrast, ...(low > high ? { low: 1000 * high, high: 1000 * low } : { low: 1000 * low || 0, high: 1000 * high || Infinity }) });
   editor.scene.draw(editor, look);
   const isUltrasound = content?.tile.rate > 48_000 && player.source.speed === 1;
   editor.write({
@@ -47,7 +47,8 @@ export function showState(editor) {
     place: `Clip ${index + 1} of ${queue.clips.length}${STATES[clip.state] ?? ""} · ${queue.done} done`,
     pace: queue.pace,
     selection: advice(editor),
-    notice: editor.notice || (isUltrasound ? "Slow it down to hear above 20 kHz." : legend(editor)),
+    why: clip.reason ?? (clip.state ? "" : "Not chosen by the smart order"),
+    notice: editor.offer?.words || editor.notice || (isUltrasound ? "Slow it down to hear above 20 kHz." : legend(editor)),
     playhead: content ? timeOf(clip.timeline, editor.playhead, editor.view.length < 1 ? 4 : 2) : "",
   });
   const note = editor.part(".note");
@@ -57,12 +58,15 @@ export function showState(editor) {
   editor.part("[data-do=regrip]").firstChild.textContent = GRIPS[editor.grip];
   editor.part("[data-do=loop]").ariaPressed = player.loops;
   editor.part("[data-do=raise]").ariaPressed = player.source.raised;
+  editor.part(".why").hidden = !editor.data.smart;
   editor.part(".of-events").hidden = editor.way !== "events";
   root.ariaBusy = !content;
   const timed = selected && !selected.is_tag;
   editor.showCommon({
     ...Object.fromEntries(["accept", "reject", "playSelected"].map((command) => [command, selected])),
     ...Object.fromEntries(["startHere", "endHere", "split", "merge", "left", "right"].map((command) => [command, timed])),
+    carry: editor.offer,
+    moreLike: timed && !editor.isOnActivities,
     previous: index > 0,
     next: index + 1 < queue.clips.length,
     finish: editor.canFinish,

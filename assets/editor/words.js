@@ -5,12 +5,12 @@ import { timeOf } from "./clock.js";
 const VERBS = {
   accept: "accepted", reject: "rejected", relabel: "relabelled as", draw: "drew", resize: "resized", move: "moved",
   split: "split", merge: "merged", finish: "finished the clip, with", unsure: "was unsure", note: "noted",
-  restore: "restored an edit",
+  restore: "restored an edit", infer: "carried a correction over to",
 };
 
 export function inWords({ action, marks = [], note, refers, timeline }) {
   if (action === "undo") return `undid ${refers}`;
-  const shown = marks.filter((mark) => mark[3] || action === "reject");
+  const shown = marks.filter((mark) => mark[3] || action === "reject" || (action === "infer" && marks.length === 1));
   const [[name, onset, offset] = []] = shown;
   const what = action === "finish"
     ? [...new Set(shown.map((mark) => mark[0]))].join(", ") || "nothing"

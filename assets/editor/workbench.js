@@ -10,6 +10,9 @@ import { Viewport } from "./viewport.js";
 
 const NARROWEST = 0.002;
 const SETTLE_MS = 120;
+const KEPT_AHEAD = 2;
+const PATIENCE_MS = 2500; // for the first order, after which the first clip opens without it
+const REST_MS = 2000;
 
 export class Workbench extends Panel {
   constructor(root) {
@@ -37,8 +40,27 @@ export class Workbench extends Panel {
     Object.assign(this.player.source, this.tiles.source, { node: null, channel: null });
     this.part(".node").value = this.part(".channel").value = "";
     this.loader = new Loader(data, this);
-    this.open((isFirst ? await this.queue.linked() : undefined) ?? this.queue.start);
     this.root.focus({ preventScroll: true });
+    const { queue } = this;
+    const known = (isFirst ? await queue.linked() : undefined) ?? queue.left;
+    const start = data.smart ? queue.gather(known) : known < 0 ? queue.firstOpen : known;
+    this.fixed = Math.max(start + (known >= 0), queue.done);
+    const ordering = this.reorder();
+    if (known < 0) await Promise.race([ordering, new Promise((go) => setTimeout(go, PATIENCE_MS))]);
+    if (queue === this.queue) this.open(start, false, 0);
+  }
+
+  /** What has been opened, and the next clips, which are fetched already, never move. */
+  async reorder() {
+    const { queue, ledger } = this;
+    if (!queue.smart) return;
+    if (queue.isBusy) return void (queue.isStale = true);
+    Object.assign(queue, { isBusy: true, isStale: false });
+    await ledger.outbox.sent;
+    await queue.reorder(() => this.fixed).catch(() => {}); // the old order will do
+    setTimeout(() => ((queue.isBusy = false), queue.isStale && this.reorder()), REST_MS);
+    if (queue === this.queue && this.content) this.loader.load(queue.clips, this.index);
+    this.update();
   }
 
   close() {
@@ -59,12 +81,13 @@ export class Workbench extends Panel {
     return { onset: Math.min(this.clip.onset, this.view.from), offset: Math.max(this.clip.offset, this.view.to) };
   }
 
-  async open(index, autoplay = false) {
+  async open(index, autoplay = false, keptAhead = KEPT_AHEAD) {
     const clip = this.queue.clips[index];
     if (!clip) return;
     this.player.stop();
     this.queue.mark(clip);
-    this.update({ index, clip, content: null, selected: null, press: null, notice: "", cursor: clip.onset });
+    this.fixed = Math.max(this.fixed, index + 1 + keptAhead);
+    this.update({ index, clip, content: null, selected: null, press: null, notice: "", offer: null, cursor: clip.onset });
     this.root.ariaBusy = true;
     const loading = (this.loading = this.loader.load(this.queue.clips, index));
     const content = await loading.catch((error) => error);
@@ -194,6 +217,6 @@ export class Workbench extends Panel {
   zoomOut() { this.look((view) => view.zoom(2, this.playhead)); }
   showClip() { this.look((view) => view.look(this.clip.onset, this.clip.offset - this.clip.onset)); }
   showAll() { this.look((view) => view.look(-Infinity, Infinity)); }
-  next() { this.open(this.index + 1, true); }
+  next() { this.open(this.index + 1, true), this.reorder(); }
   previous() { this.open(this.index - 1, true); }
 }

@@ -1,6 +1,6 @@
 // A page of one class's candidates at a time: mark the wrong ones, and accept the rest.
 
-import { getJson, spanOf } from "../editor/api.js";
+import { getJson, post, spanOf } from "../editor/api.js";
 import { isClock, placeOf, timeOf } from "../editor/clock.js";
 import { Drawing } from "../editor/drawing.js";
 import { accept, reject } from "../editor/editing.js";
@@ -22,6 +22,10 @@ const COMMANDS = {
   previous: ["Back", ["p"], "The page before"],
 };
 
+const asCandidate = ([timeline, onset, offset, name, is_tag, score]) => (
+  { timeline, onset, offset, name, is_tag, score, wrong: false, judged: false }
+);
+
 export default class Grid extends Panel {
   constructor(root) {
     super(root, COMMANDS);
@@ -30,10 +34,8 @@ export default class Grid extends Panel {
   configure(data) {
     const identity = JSON.stringify([data.store, data.queue]);
     if (identity === this.identity) return this.update();
-    Object.assign(this, { identity, dataset: data.dataset, seen: data.seen });
-    this.candidates = data.candidates.map(([timeline, onset, offset, name, is_tag, score]) => (
-      { timeline, onset, offset, name, is_tag, score, wrong: false, judged: false }
-    ));
+    Object.assign(this, { identity, dataset: data.dataset, seen: data.seen, like: data.like, page: 0, shown: [] });
+    this.candidates = data.candidates.map(asCandidate);
     this.openLedger(data, "grid");
     this.tiles.tune({ dataset: data.dataset });
     this.player.source.dataset = data.dataset;
@@ -52,7 +54,21 @@ export default class Grid extends Panel {
     return this.tiles.fetch(span, PICTURE_COLUMNS);
   }
 
+  /** One more page of sounds like the example, by all the verdicts so far. */
+  async search() {
+    await this.ledger.outbox.sent;
+    const passed = this.candidates.map(({ timeline, onset, offset, name }) => [timeline, onset, offset, name]);
+    const found = await post("similar", this.dataset, [JSON.parse(this.like), passed]);
+    this.candidates.push(...found.map(asCandidate));
+  }
+
   async open(page, autoplay = false) {
+    if (this.like && this.candidates.length === page * PAGE) {
+      if (this.isSearching) return;
+      this.update({ isSearching: true });
+      await this.search().catch(({ message }) => (this.problem = message));
+      this.update({ isSearching: false });
+    }
     if (page && !this.pageOf(page).length) return;
     this.player.stop();
     this.update({ page, at: 0, shown: this.pageOf(page) });
@@ -84,13 +100,13 @@ export default class Grid extends Panel {
     const judged = candidates.filter((candidate) => candidate.judged).length;
     this.write({
       file: candidates[0]?.name ?? "",
-      place: candidates.length ? `Page ${page + 1} of ${Math.ceil(candidates.length / PAGE)} · ${judged} of ${candidates.length} judged` : "",
-      selection: judged === candidates.length
+      place: candidates.length ? `Page ${page + 1}${this.like ? "" : ` of ${Math.ceil(candidates.length / PAGE)}`} · ${judged} of ${candidates.length} judged` : "",
+      selection: this.isSearching ? "Searching…" : judged === candidates.length
         ? "No candidate of this class is left to judge here."
         : "Click one, or go by the arrows, to hear it. X marks it as wrong.",
     });
-    this.root.ariaBusy = shown.some((candidate) => !candidate.tile);
-    this.showCommon({ finish: shown.some((candidate) => !candidate.judged), previous: page > 0, next: this.pageOf(page + 1).length });
+    this.root.ariaBusy = !!this.isSearching || shown.some((candidate) => !candidate.tile);
+    this.showCommon({ finish: shown.some((candidate) => !candidate.judged), previous: page > 0, next: this.pageOf(page + 1).length || (this.like && shown.length === PAGE) });
   }
 
   drawCell(drawing, { tile, onset, offset }, playhead) {

@@ -115,6 +115,21 @@ def probe(path: Path) -> AudioInfo:
         return AudioInfo(file.frames / file.samplerate, file.samplerate, file.channels)
 
 
+def identify(path: Path) -> tuple[AudioInfo, str]:
+    """With the levels of 32 moments near its start. A tag or a longer end changes none."""
+    with opened(path) as file:
+        info = AudioInfo(file.frames / file.samplerate, file.samplerate, file.channels)
+        samples = read(file, 16_384)
+    # Coarse, since another version of a decoder may differ in the last bits.
+    levels = 10 * np.log10(np.resize(samples, 16_384).reshape(32, -1)[:, -16:].var(axis=1) + 1e-12)
+    return info, (2 * levels + 250).clip(0, 255).astype(np.uint8).tobytes().hex()
+
+
+def is_same_content(a: str, b: str) -> bool:
+    pairs = zip(bytes.fromhex(a), bytes.fromhex(b), strict=False)
+    return all(abs(x - y) <= 1 for x, y in pairs)
+
+
 def read(file: File, samples: int) -> np.ndarray:
     block = file.read(samples, dtype="float32", always_2d=True)
     return block if np.isfinite(block).all() else np.nan_to_num(block, posinf=0, neginf=0)

@@ -39,6 +39,7 @@ class Recording(NamedTuple):
     node: str = ""
     session: str = ""  # its own path, if it shares none
     start: float = 0  # on the clock
+    content: str = ""  # tells it from another recording of the same name and length
 
     @property
     def clock(self) -> str:

@@ -122,7 +122,8 @@ class Annotations:
                 self.timed[path] = table.is_timed or self.timed.get(path, False)
         for path, count in late.items():
             events = counted(count, "event")
-            reason = f"{table.path.name} has {events} after its end at {seconds[path]:.2f} s"
+            end = f"its end, {seconds[path]:.2f} s from its start"
+            reason = f"{table.path.name} has {events} after {end}"
             self.skipped.append(Skipped(path, reason))
         if long := [x for x in kept if x.offset > seconds[x.timeline] + OVERHANG_SECONDS]:
             self.notes.append(

@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.audio.decode import AudioError, probe
+from core.audio.decode import AudioError, identify, is_same_content
 from core.audio.recording import Recording
 from core.datasets.annotations import Annotations, Skipped
 from core.datasets.audioset import find_audioset
@@ -72,6 +72,7 @@ def import_dataset(
     simulated: bool = False,
     progress: Progress = silent,
     columns: Chosen | None = None,
+    edited: bool = False,
 ) -> ImportReport:
     """Add a file or folder as a dataset. Importing it again adds what is new."""
     if not (name := name.strip()):
@@ -96,6 +97,8 @@ def import_dataset(
     tables = given.read_source() if labels else []
     known = {each.path: each for each in (own_recordings(dataset) if dataset else [])}
     found = probe_all(layout, known, skipped, progress)
+    if dataset and not edited:
+        check_unchanged(dataset, layout.root, known, found)
     if dataset and dataset.root != layout.root:
         if not has_moved(dataset.root, known, found):
             raise EarmarkError(f"Dataset {name} is the folder {dataset.root}; choose another name.")
@@ -141,11 +144,13 @@ def import_dataset(
 
 
 def project_report(dataset: Dataset) -> ImportReport:
-    (count, seconds), labels = dataset.size(), sum(x.present for x in stacked_labels(dataset))
-    notes = [
-        f"It came without its audio, which is not in {dataset.root}. Import the folder that has it "
-        f"as {dataset.name}."
-    ] * (not dataset.root.is_dir())
+    own, labels = own_recordings(dataset), sum(x.present for x in stacked_labels(dataset))
+    count, seconds = len(own), sum(each.seconds for each in own)
+    notes = [f"It came without its audio, which is read from {dataset.root}."]
+    if not dataset.root.is_dir():
+        notes = [f"It came without its audio. Import the folder that has it as {dataset.name}."]
+    elif dataset.root.is_relative_to(dataset.workspace.uploads):
+        notes = []
     return ImportReport(dataset.name, "project", count, count, seconds, labels, [], notes)
 
 
@@ -182,9 +187,9 @@ def probe_all(
         try:
             path.encode()
             split = known[path].split if path in known else part.split
-            found[path] = Recording(
-                path, *probe(file), split, part.domain, *layout.places.get(file, ())
-            )
+            info, content = identify(file)
+            place = layout.places.get(file, ("", "", 0))
+            found[path] = Recording(path, *info, split, part.domain, *place, content)
         except AudioError as error:
             skipped.append(Skipped(path, error.reason))
         except UnicodeEncodeError:
@@ -194,6 +199,20 @@ def probe_all(
         same = known.get(each.path, each)
         found[each.path] = each._replace(session=same.session, start=same.start)
     return found
+
+
+def check_unchanged(
+    dataset: Dataset, root: Path, known: dict[str, Recording], found: dict[str, Recording]
+) -> None:
+    """Two recorders on one schedule write the same names and lengths."""
+    both = known.keys() & found.keys()
+    other = {x for x in both if not is_same_content(known[x].content, found[x].content)}
+    if other and (other := other & {label.timeline for label in stacked_labels(dataset)}):
+        raise EarmarkError(
+            f"{root} has other audio than {dataset.name} under {counted(len(other), 'name')} with "
+            f"labels, such as {min(other)}; choose another name for it or, if the files were only "
+            "edited, say so (--edited)."
+        )
 
 
 def has_moved(old: Path, known: dict[str, Recording], found: dict[str, Recording]) -> bool:

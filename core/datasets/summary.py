@@ -31,7 +31,11 @@ def split_table(dataset: Dataset) -> list[dict[str, str | int]]:
 
 def class_table(dataset: Dataset) -> list[dict[str, str | int]]:
     """The labels of each class in each imported layer and each run."""
-    layers = [layer for layer in reversed(all_layers(dataset)) if layer.kind != "corrections"]
+    layers = [
+        layer
+        for layer in reversed(all_layers(dataset))
+        if layer.kind not in ("corrections", "inferred")
+    ]
     counts = {layer.name: class_counts(dataset, layer) for layer in layers}
     return [
         {"Class": name, **{layer: found.get(name, 0) for layer, found in counts.items()}}

@@ -7,22 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import maximum_filter1d, median_filter
 
+from core.audio.edges import stretches
 from core.labels.table import Label, Seconds
 
 SHORTEST_MEDIAN, LONGEST_MEDIAN = 3, 25  # frames
-
-
-def stretches(active: np.ndarray, start: int = 0) -> Iterator[tuple[int, int]]:
-    """The first frame and the end of each run of True."""
-    edges = (start + np.flatnonzero(np.diff(active, prepend=False, append=False))).tolist()
-    return zip(edges[::2], edges[1::2], strict=True)
 
 
 def typical_lengths(labels: Iterable[Label], classes: Sequence[str]) -> dict[str, Seconds]:
     """The median length of each class's events, or 0 where it has only tags."""
     lengths: dict[str, list[Seconds]] = {name: [] for name in classes}
     for label in labels:
-        if label.is_event and label.kind != "predictions" and label.name in lengths:
+        if label.is_event and not label.is_guess and label.name in lengths:
             lengths[label.name].append(label.offset - label.onset)
     return {name: statistics.median(values or [0]) for name, values in lengths.items()}
 

@@ -22,6 +22,8 @@ def run_recipe(run: Run, progress: Progress) -> None:
             from core.recipes.tagger import run_tagger as recipe
         case "finder":
             from core.recipes.finder import run_finder as recipe
+        case "index":
+            from core.recipes.indexing import run_index as recipe
         case "predict":
             from core.recipes.predicting import run_predict as recipe
         case "study":

@@ -17,7 +17,8 @@ HEADINGS = {
     "soundfile soundfiles wavfile recording inputfile datei dateiname fichier archivo",
     "onset": "onset eventonset start starttime begintime begin onsettime timestart from tstart "
     "beginn anfang début inicio",
-    "offset": "offset eventoffset end endtime stop stoptime offsettime timeend to tend ende fin",
+    "offset": "offset eventoffset end endtime stop stoptime offsettime timeend to until tend "
+    "ende fin",
     "duration": "duration deltatime length dauer durée duración",
     "class": "eventlabel label class commonname species annotation soundtype speciesname manualid "
     "top1match autoid scientificname speciescode classname category event calltype call activity "
@@ -28,6 +29,7 @@ HEADINGS = {
     "high": "highfreq highfrequency high maxfreq freqmax fmax",
     "channel": "channel",
     "folder": "folder",
+    "date": "date",
     "selection": "selection",
     "file offset": "fileoffset",
     "end file": "endpath endfile",
@@ -36,6 +38,7 @@ ROLE_OF = {x: (role, rank) for role, xs in HEADINGS.items() for rank, x in enume
 CHOOSABLE = ("file", "onset", "offset", "duration", "class", "score", "low", "high")
 UNITS = {"s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 0.001, "min": 60, "hz": 1, "khz": 1000}
 NEVER_A_CLASS = re.compile(r"(?i)view|note|comment|remark|date|time|path|file|dir|site|author")
+TIME, TIME_HEADING = re.compile(r"\d[\d:.,]*"), re.compile(r"(?i)time|start|begin|sec|onset|from")
 Chosen = Mapping[str, str]  # a heading, a column's number from 1 on, or "" for none; by role
 
 
@@ -67,13 +70,14 @@ class Sheet:
 @lru_cache(1 << 12)
 def named(heading: str) -> tuple[str, int, float]:
     """A heading's role, its rank there, and its unit in seconds or hertz."""
-    *words, last = re.findall(r"[^\W_]+", heading.lower()) or [""]
+    bare = re.sub(r"[(\[][a-z]+(:[a-z.]+)+[)\]]", "", heading.lower())  # as in (mm:ss)
+    *words, last = re.findall(r"[^\W_]+", bare) or [""]
+    unit = 60 if re.search(r"\bhh?:mm?[)\]]", heading.lower()) else 1
     if whole := ROLE_OF.get("".join(words) + last):
-        return *whole, 1
+        return *whole, unit
     if last in UNITS and words:
-        return *ROLE_OF.get(
-            "".join(words).removesuffix("in") if words[-1] == "in" else "".join(words), ("", 0)
-        ), UNITS[last]
+        name = "".join(words[:-1] if words[-1] == "in" else words)
+        return *ROLE_OF.get(name, ("", 0)), UNITS[last]
     return "", 0, 1
 
 
@@ -206,7 +210,7 @@ def listed(sheet: Sheet) -> str:
 def lacking(sheet: Sheet, role: str) -> EarmarkError:
     return EarmarkError(
         f"{sheet.path} has no {role} column that Earmark knows among {listed(sheet)}; say which it "
-        f"is on the Data page, or with --column {role}=HEADING."
+        f"is in the import's preview, or with --column {role}=HEADING."
     )
 
 
@@ -227,8 +231,10 @@ def complete(sheet: Sheet, chosen: Chosen) -> None:
     roles = sheet.roles
     if not roles.keys() & {"onset", "offset"} and "file" in roles:
         others = {*range(len(sheet.header))} - {*roles.values()}
-        if "class" in roles and sum(any(map(is_number, sheet.values(x))) for x in others) > 1:
-            raise lacking(sheet, "onset")  # times under unknown headings would be lost
+        times = [x for x in others if any(map(TIME.fullmatch, sheet.values(x)))]
+        is_named = any(TIME_HEADING.search(sheet.header[column]) for column in times)
+        if "class" in roles and "onset" not in chosen and (is_named or len(times) > 1):
+            raise lacking(sheet, "onset")  # or its events would lose their times
         if "class" in roles:
             roles["tags"] = roles.pop("class") if "tags" not in roles else roles["tags"]
         return

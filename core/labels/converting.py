@@ -11,6 +11,7 @@ from core.labels.contents import Table, recording_named_after
 from core.labels.diary import write_diary
 from core.labels.reading import label_files, read_table
 from core.labels.writing import Format, format_for, is_spreadsheet, write_table
+from core.progress import counted
 
 
 def read_folder(folder: Path, chosen: Chosen | None, skipped: list[dict[str, str]]) -> Table:
@@ -70,6 +71,9 @@ def convert(
     return {
         "events": len(rows),
         "tags": len(table.tags),
+        "summary": counted(
+            len(rows), "event" if table.is_timed else "tag" if table.has_labels else "file"
+        ),
         "files": [str(file) for file in files],
         "skipped": skipped,
         "notes": table.notes,

@@ -47,7 +47,7 @@ def uncovered(label: Label, above: Intervals | None) -> list[Label]:
     if label.present and label.is_tag:
         # A tag cannot be cut: the sound may be in any part of its stretch.
         return [label] if gaps else []
-    shortest = SLIVER_SECONDS if label.present and label.kind == "predictions" else 0
+    shortest = SLIVER_SECONDS if label.present and label.is_guess else 0
     return [label._replace(onset=a, offset=b) for a, b in gaps if b - a >= shortest]
 
 

@@ -18,6 +18,7 @@ ELAPSED = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)")
 BY_THE_CLOCK = re.compile(r".*\d{4}.*\d:\d\d:\d\d.*")
 # Raven has no way to leave a selection's frequencies out.
 WHOLE_BAND = 0.0, 24_000.0
+BIRDNET = re.compile(r"[A-Z][a-z]+ [a-z]+(?:_|, )(.+)")  # the scientific name, and the common one
 Row = dict[str, str]
 
 
@@ -77,6 +78,8 @@ class Reader:
         name = as_text(row.get("class", ""))
         if name == "nocall" and score == 1:  # BirdNET's filler for an empty table
             return
+        if score is not None and not self.sheet.has_header and (both := BIRDNET.fullmatch(name)):
+            name = both[1]
         if self.is_raven:
             if (selection := (row["selection"], onset, offset, file)) in self.selections:
                 return  # its row for another view or channel
@@ -105,7 +108,13 @@ class Reader:
         if math.isfinite(value := as_number(text := row[role])):
             return value if self.units[role] == 1 else round(value * self.units[role], 9)
         if match := ELAPSED.fullmatch(text):
-            return round(3600 * int(match[1] or 0) + 60 * int(match[2]) + as_number(match[3]), 9)
+            in_hours = match[1] or self.units[role] == 60  # as (hh:mm) says
+            time = 3600 * int(match[1] or 0) + 60 * int(match[2]) + as_number(match[3])
+            time *= 60 if in_hours and not match[1] else 1
+            # Beside a date, a time of day from the recording's start on is by the clock.
+            is_dated = in_hours and row.get("date") and role != "duration"
+            start = (stamp(file.replace("\\", "/")) or 0) % DAY if is_dated else 0
+            return round(time - start if time >= start else time, 9)
         if BY_THE_CLOCK.fullmatch(text):
             return self.since_start(text, file)
         raise ValueError(f'the {role} "{text}" is not a time, such as 12.5 or 0:01:12.5')
@@ -139,13 +148,19 @@ def check_thousands(sheet: Sheet) -> None:
     columns = (sheet.roles[x] for x in ("onset", "offset", "duration") if x in sheet.roles)
     times = [text for column in columns for text in sheet.values(column)]
     for mark, other in (",.", ".,"):
-        doubtful = (x for x in times if re.fullmatch(rf"[1-9]\d{{0,2}}[{mark}]\d{{3}}", x))
-        if any(re.fullmatch(rf"\d+[{other}]\d+", x) for x in times) and (
-            text := next(doubtful, "")
-        ):
+        doubtful = [x for x in times if re.fullmatch(rf"[1-9]\d{{0,2}}[{mark}]\d{{3}}", x)]
+        rest = {*times} - {*doubtful}
+        # A spreadsheet that groups thousands leaves the smaller numbers whole.
+        grouped = (
+            mark == ","
+            and rest
+            and all(re.fullmatch(r"\d{1,3}", x) for x in rest - {"0"})
+            and rest != {"0"}
+        )
+        if doubtful and (grouped or any(re.fullmatch(rf"\d+[{other}]\d+", x) for x in rest)):
             raise EarmarkError(
-                f"{sheet.path} has times with commas and with points, so {text} may be thousands "
-                "or decimals; save it with no separator for thousands."
+                f"In {sheet.path}, {doubtful[0]} may be thousands or decimals; save it "
+                "with no separator for thousands."
             )
 
 

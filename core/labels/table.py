@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 Seconds = float
-Kind = Literal["truth", "partial", "predictions", "corrections"]
+Kind = Literal["truth", "partial", "predictions", "corrections", "inferred"]
 
 
 class Label(NamedTuple):
@@ -32,6 +32,11 @@ class Label(NamedTuple):
     @property
     def has_band(self) -> bool:
         return self.low is not None or self.high is not None
+
+    @property
+    def is_guess(self) -> bool:
+        """A model's, or carried over from a correction elsewhere: nobody has heard it."""
+        return self.kind in ("predictions", "inferred")
 
     @property
     def is_event(self) -> bool:

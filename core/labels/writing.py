@@ -64,7 +64,7 @@ def raven_rows(table: Table, root: Path | None) -> Iterator[list[str]]:
     for file, seconds in table.files.items():
         for x in groups.get(file, []):
             count += 1
-            band = (x.low or 0, x.high or WHOLE_BAND[1]) if x.has_band else WHOLE_BAND
+            band = x.low or 0, x.high or WHOLE_BAND[1]
             numbers = map(decimal, (before + x.onset, before + x.offset, *band))
             yield [
                 *(str(count), "Spectrogram 1", str(x.channel + 1), *numbers),

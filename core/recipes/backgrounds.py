@@ -13,12 +13,12 @@ from scipy.ndimage import maximum_filter1d
 
 from core.audio.clips import Clip
 from core.audio.decode import AudioError, excerpts
+from core.audio.edges import stretches
 from core.audio.features import framed
 from core.audio.recording import Recording
 from core.datasets.examples import CLIP_SAMPLES, RATE
 from core.datasets.soundscapes import Example, level_of
 from core.errors import EarmarkError
-from core.evaluation.decoding import stretches
 from core.labels.intervals import Intervals
 from core.labels.table import Label, by_timeline
 from core.progress import Progress

@@ -36,7 +36,8 @@ def blind_report(dataset: Dataset, run: Run) -> dict[str, Any]:
         )
     renames = dataset.renames()
     found = [x._replace(name=renames.get(x.name, x.name)) for x in run.read_labels("blind")]
-    scores = sampled_scores(clips, stacked_labels(dataset, kinds=("corrections",)), found)
+    truth = stacked_labels(dataset, kinds=("corrections",))
+    scores = sampled_scores(clips, truth, found)
     recordings = len({clip.timeline for clip in clips})
     notes = [
         f"From {counted(len(clips), 'clip')} of {counted(recordings, 'recording')}, labelled blind"
@@ -45,6 +46,12 @@ def blind_report(dataset: Dataset, run: Run) -> dict[str, Any]:
     ]
     if scores["resampled"] == "clips":
         notes.append("With so few recordings, others may differ by more than that.")
+    heard = {label.name for label in truth if label.timeline in unseen}
+    if late := sorted({renames.get(x, x) for x in run.read("manifest")["classes"]} - heard):
+        notes.append(
+            f"Not scored, as they came after the clips were done: {', '.join(late)}. Mark them in "
+            "those clips, and press Done again."
+        )
     last = max((index for index, clip in enumerate(sample) if clip[:2] in done), default=0)
     if passed := sum(clip[:2] not in done for clip in sample[:last]):
         notes.append(

@@ -96,7 +96,9 @@ class Detector(Listener):
 
 def load_detector(run: Run) -> Detector:
     if run.recipe != "events":
-        raise EarmarkError(f"{run.name} is no detector of timed events, as `train events` makes.")
+        raise EarmarkError(
+            f"{run.name} has no model to run or export; `earmark train events` makes one."
+        )
     if (state := run.status().state) != "done":
         raise EarmarkError(f"{run.name} has no model: its state is {state}.")
     detector = Detector(EventsConfig(**run.read("config")), run.read("manifest")["classes"])

@@ -45,7 +45,7 @@ def run_events(run: Run, progress: Progress) -> None:
         run.write_labels("blind", [x for x in label(detector, blind, progress)[0] if x.present])
     report, truth = score(run, detector, validation, progress)
     progress("Mapping the domain gap", 0, 1)
-    given = [*truth, *(x for labels in targets.values() for x in labels if x.kind != "predictions")]
+    given = [*truth, *(x for labels in targets.values() for x in labels if not x.is_guess)]
     report = joined(report, measure_gap(run, config, detector, features, given))
     finish(run, report, truth, labelled=len(untimed), skipped=skipped, device=str(device))
 

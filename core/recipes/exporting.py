@@ -16,14 +16,22 @@ from core.labels.writing import Format, format_for, write_table
 from core.recipes.activity.writing import write_activities
 from core.workspace.activities import activities, clocked, has_activities
 from core.workspace.datasets import Dataset
-from core.workspace.layers import prediction_layers, stacked_labels
+from core.workspace.layers import prediction_layers, stacked_labels, timelines_in
 
 FILE_NAMES = {"dcase": "labels.tsv", "label-studio": "labels.json", "audacity": "", "raven": ""}
 
 
 def current_labels(dataset: Dataset) -> list[Label]:
-    """Corrections, over truth, over the newest pseudo-labels. Mixed clips are left out."""
-    labels = stacked_labels(dataset, next(iter(prediction_layers(dataset)), None))
+    """Corrections, over truth, over each recording's newest pseudo-labels. Without mixed clips."""
+    older = iter(prediction_layers(dataset))
+    newest = next(older, None)
+    labels = stacked_labels(dataset, newest)
+    covered = timelines_in(dataset, newest)
+    for layer in older:
+        if rest := timelines_in(dataset, layer) - covered:
+            own = [label for label in stacked_labels(dataset, layer) if label.timeline in rest]
+            labels = [label for label in labels if label.timeline not in rest] + own
+            covered |= rest
     return [label for label in labels if not label.timeline.startswith(MIXED)]
 
 
@@ -41,7 +49,7 @@ def export_labels(dataset: Dataset, out: Path, to: Format | None = None) -> dict
     labels = activities(dataset, next(iter(prediction_layers(dataset, activities=True)), None))
     result["events"] += write_activities(out, merged(labels), clocked(dataset), to)
     result["files"].append(str(out))
-    if any(label.kind == "predictions" for label in labels):
+    if any(label.is_guess for label in labels):
         result["notes"].append("Some activities are a model's, and nobody has confirmed them.")
     return result
 
@@ -52,13 +60,17 @@ def export_events(dataset: Dataset, out: Path, to: Format) -> dict[str, Any]:
     events = sorted(rejoined(label for label in labels if label.is_event), key=lambda x: x[:4])
     tags = {(x.timeline, x.name): x for x in labels if x.present and x.is_tag}
     found = [x._replace(score=None) for x in (*events, *(tags[key] for key in sorted(tags)))]
+    if to == "raven" and dataset.expansion > 1:
+        found = [
+            x if x.has_band else x._replace(low=0, high=8000 * dataset.expansion) for x in found
+        ]
     named = {label.timeline for label in labels}
     table = Table(
         out, to, found, {x.path: x.seconds for x in dataset.recordings() if x.path in named}
     )
     files = write_table(out, table, to, dataset.root)
-    if guesses := sum(label.kind == "predictions" for label in found):
-        table.note(f"Of these, {guesses:,} are a model's, and nobody has confirmed them.")
+    if guesses := sum(label.is_guess for label in found):
+        table.note(f"Of these, {guesses:,} are a model's or inferred, and nobody has heard them.")
     return {
         "events": len(events),
         "tags": len(tags),

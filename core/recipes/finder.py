@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from core.audio.cache import CachedFeatures
+from core.audio.edges import audible
 from core.audio.recording import Recording
 from core.errors import EarmarkError
 from core.evaluation.decoding import Decoder
-from core.evaluation.edges import audible
 from core.evaluation.report import event_report, joined
 from core.labels.table import Label
 from core.progress import Progress, counted

@@ -116,6 +116,8 @@ def predict(
         journal.add(files[name], heard[name])
         progress("Finding events", len(heard), len(files))
     events = [event for name in sorted(heard) for event in heard[name][1]]
+    if to == "raven" and detector.spectrum.expansion > 1:
+        events = [event._replace(low=0, high=detector.spectrum.rate / 2) for event in events]
     table = Table(out, to, events, {x: heard[x][0] for x in sorted(heard)}, has_scores=True)
     if heard:
         write_table(out, table, to, root)

@@ -20,7 +20,7 @@ from core.workspace.activities import has_activities
 from core.workspace.datasets import Dataset
 from core.workspace.history import done_runs, has_heard_blind, new_run
 from core.workspace.layers import IMPORTED, stacked_labels, teaching_layers
-from core.workspace.log import edit_count
+from core.workspace.log import edit_count, latest_number
 from core.workspace.runs import FORMAT, Run, Status
 
 # What a tagger takes over from the run that it is launched for.
@@ -47,6 +47,7 @@ def manifest_for(dataset: Dataset) -> dict[str, Any]:
         "root": str(dataset.root),
         "cache": str(dataset.workspace.cache),
         "corrections": edit_count(dataset),
+        "last_edit": latest_number(dataset),
     }
 
 
@@ -134,7 +135,7 @@ def learnable_classes(dataset: Dataset, targets: Sequence[Label]) -> tuple[list[
         raise EarmarkError(f"Dataset {dataset.name} has no labels to learn from: {remedy}.")
     lacks = "where its sounds are absent: finish some clips in Review"
     if not present & absent:
-        raise EarmarkError(f"Nothing in dataset {dataset.name} says {lacks}.")
+        raise EarmarkError(f"Nothing in dataset {dataset.name} says {lacks}, or teach first.")
     classes, notes = [], []
     for name in dataset.classes():
         if name not in present:

@@ -21,7 +21,9 @@ from core.workspace.runs import Run
 BLIND, BLIND_CLIPS = "Blind test", 100
 SOURCES = ("Unlabelled", "Tagged", "Labelled", "Synthetic", "Validation", "Test", BLIND)
 STATES = {"Any": ..., "To do": None, "Done": "finish", "Unsure": "unsure", "With a note": ...}
+GIVEN = ("Tagged", "Labelled", "Synthetic", "Validation")  # whose imported labels can be audited
 ORDERS = ("In order of time", "Shuffled", "Least sure first", "Surest first", "Runs disagree most")
+SMART, CHECKS = "Smart", "Spot checks only"  # these follow the corrections: see ordering.py
 ANY_SCORE = (0.0, 1.0)
 MOST_CANDIDATES = 4800
 
@@ -64,18 +66,22 @@ def blind_sample(dataset: Dataset) -> list[Clip]:
     return clips[: BLIND_CLIPS * (1 + sum(clip[:2] in states for clip in clips) // BLIND_CLIPS)]
 
 
-def in_clips(labels: Iterable[Label], clips: Sequence[Clip]) -> Iterator[tuple[Clip, Label]]:
+def in_clips(
+    labels: Iterable[Label], clips: Sequence[Clip], absent_too: bool = False
+) -> Iterator[tuple[Clip, Label]]:
     ordered = sorted(clips)
     ends = [(clip.timeline, clip.offset) for clip in ordered]
-    for label in (label for label in labels if label.present):
+    for label in (label for label in labels if label.present or absent_too):
         first = bisect_right(ends, (label.timeline, label.onset))
         for clip in ordered[first : bisect_left(ordered, (label.timeline, label.offset))]:
             yield clip, label
 
 
-def by_clip(labels: Iterable[Label], clips: Sequence[Clip]) -> dict[Clip, list[Label]]:
+def by_clip(
+    labels: Iterable[Label], clips: Sequence[Clip], absent_too: bool = False
+) -> dict[Clip, list[Label]]:
     groups = defaultdict(list)
-    for clip, label in in_clips(labels, clips):
+    for clip, label in in_clips(labels, clips, absent_too):
         groups[clip].append(label)
     return groups
 
@@ -142,9 +148,7 @@ def candidates(
     dataset: Dataset, clips: Sequence[Clip], choice: Choice, of_activities: bool
 ) -> list[Label]:
     """The model's labels in these clips that nobody has judged, cut to their clips."""
-    open_ones = (
-        x for x in stacked(dataset, choice.layer, of_activities) if x.kind == "predictions"
-    )
+    open_ones = (x for x in stacked(dataset, choice.layer, of_activities) if x.is_guess)
     groups = by_clip(filter(choice.fits, open_ones), clips)
     found = [
         x._replace(onset=max(x.onset, clip.onset), offset=min(x.offset, clip.offset))

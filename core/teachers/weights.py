@@ -13,6 +13,7 @@ YAMNET_URL = (
     "audio_classification/android/lite-model_yamnet_classification_tflite_1.tflite"
 )
 YAMNET_SHA256 = "10c95ea3eb9a7bb4cb8bddf6feb023250381008177ac162ce169694d05c317de"
+YAMNET = "yamnet.tflite"
 RESNET = "resnet18.a1_in1k"
 
 
@@ -28,8 +29,13 @@ def not_fetched(name: str, source: str, error: Exception) -> EarmarkError:
     )
 
 
+def has_yamnet() -> bool:
+    """Whether it can be used without a download."""
+    return bool(given(YAMNET)) or (platformdirs.user_cache_path("earmark") / YAMNET).is_file()
+
+
 def yamnet_file() -> Path:
-    name, cache = "yamnet.tflite", platformdirs.user_cache_path("earmark")
+    name, cache = YAMNET, platformdirs.user_cache_path("earmark")
     try:
         return given(name) or Path(pooch.retrieve(YAMNET_URL, YAMNET_SHA256, name, cache))
     except (OSError, ValueError) as error:  # the second is a wrong checksum

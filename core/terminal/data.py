@@ -28,6 +28,9 @@ def import_(
         Option("--as", help="Unmarked time is absent in truth, and unknown in partial labels."),
     ] = None,
     columns: Columns = None,
+    edited: Annotated[
+        bool, Option("--edited", help="Files that sound different are still the same recordings.")
+    ] = False,
     hold_out: Annotated[
         float | None,
         Option(help="The share of labelled recordings to score runs on. From ten on, it is 0.2."),
@@ -48,6 +51,7 @@ def import_(
             False,
             progress,
             chosen_columns(columns),
+            edited,
         )
     result = vars(report) | {"skipped": [each._asdict() for each in report.skipped]}
     show(result, report.summary, as_json)
@@ -65,7 +69,7 @@ def convert(
     from core.labels.converting import convert
 
     result = convert(source, out, to, chosen_columns(columns))
-    show(result, f"Wrote {' and '.join(result['files'])}: {result['events']:,} in all.", as_json)
+    show(result, f"Wrote {' and '.join(result['files'])}: {result['summary']}.", as_json)
 
 
 @commands.command()

@@ -12,6 +12,11 @@ from core.workspace.store import Workspace
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Data = Annotated[str, Option(help="The dataset's name.")]
+Preset = Annotated[str, Option(help="fast, or paper for the published sizes.")]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a preset's value.")
+]
+Seeds = Annotated[int, Option(help="How many times to repeat it.")]
 RunName = Annotated[str, Argument(help="A run's name or folder.")]
 Out = Annotated[Path, Option(help="The label file to write; for Audacity and Raven, or a folder.")]
 To = Annotated[

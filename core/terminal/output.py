@@ -54,7 +54,8 @@ def progress_bar() -> Iterator[Progress]:
 def wait_for(run: Run) -> Status:
     """Show a run's progress, and its tagger's before it, until it is done. Ctrl+C cancels it."""
     news = "Nothing has changed since" if run.is_done else "Queued"
-    print(f"{news} {run.name} on {run.read('manifest')['dataset']}.", file=sys.stderr)
+    name = "the index of sounds" if run.recipe == "index" else run.name
+    print(f"{news} {name} on {run.read('manifest')['dataset']}.", file=sys.stderr)
     try:
         with progress_bar() as progress:
             for job in filter(None, (run.awaited, run)):

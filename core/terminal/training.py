@@ -7,17 +7,12 @@ import typer
 from typer import Argument, Option
 
 from core.errors import EarmarkError
-from core.terminal.options import Data, Json, dataset_named
+from core.terminal.options import Data, Json, Preset, Seeds, Settings, dataset_named
 from core.terminal.output import follow, show
 
 train = typer.Typer(no_args_is_help=True, help="Train a model, and wait for it.")
 study = typer.Typer(no_args_is_help=True, help="Train a grid of models, and compare them.")
 
-Preset = Annotated[str, Option(help="fast, or paper for the published sizes.")]
-Settings = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a preset's value.")
-]
-Seeds = Annotated[int, Option(help="How many times to train each cell.")]
 From = Annotated[str | None, Option("--from", help="Report this study; train nothing.")]
 
 TRAINERS = {

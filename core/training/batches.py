@@ -50,7 +50,7 @@ class Clip(NamedTuple):
 def stream_of(recording: Recording, labels: Sequence[Label]) -> str:
     if recording.domain == "synthetic":
         return "synthetic"
-    given = [label for label in labels if label.kind != "predictions"]
+    given = [label for label in labels if not label.is_guess]
     if not given:
         return "unlabelled"
     return "tagged" if all(label.is_tag for label in given) else "timed"

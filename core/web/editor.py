@@ -8,7 +8,7 @@ import streamlit as st
 from core.audio.clips import Clip
 from core.colours import PALETTE
 from core.labels.table import Label
-from core.review.queues import Choice
+from core.review.queues import BLIND, CHECKS, SMART, Choice
 from core.web.paths import ASSETS
 from core.web.routes import ASSETS_URL
 from core.workspace.corrections import default_author
@@ -41,6 +41,7 @@ def editor(
     choice: Choice,
     way: str,
     found: tuple[str, Sequence[Label]],
+    of_activities: bool,
 ) -> None:
     """`queue` names the choices that gave these clips. `found` is a run's name and its events, to
     show in place of the compared run's."""
@@ -48,7 +49,9 @@ def editor(
     events = [(x.name, x.onset, x.offset, x.timeline) for x in found[1] if x.timeline in timelines]
     data = {
         "queue": queue,
+        "smart": [queue[0], choice, of_activities] if choice.order in (SMART, CHECKS) else None,
         "way": way,
+        "next": "Results has the score." if queue[0] == BLIND else "Retrain below.",
         "layer": choice.layer,
         "other": found[0] if events else choice.other,
         "brush": choice.name,
@@ -62,3 +65,9 @@ def editor(
 def grid(dataset: Dataset, queue: Sequence, candidates: Sequence[Label]) -> None:
     rows = [(*x[:4], x.is_tag, x.score) for x in candidates]
     component("grid", dataset, {"queue": queue, "candidates": rows, "seen": latest_number(dataset)})
+
+
+def similar_grid(dataset: Dataset, example: str) -> None:
+    """`example` is an event as JSON, which the grid sends back with each search."""
+    data = {"queue": example, "like": example, "candidates": [], "seen": latest_number(dataset)}
+    component("grid", dataset, data)

@@ -141,12 +141,14 @@ def import_form(dataset: Dataset | None) -> None:
             value=None,
             placeholder="20, if there are ten or more",
         )
+        edited = st.checkbox("Files that sound different from last time were only edited")
     pressed, outcome = st.button("Import", type="primary"), st.container()
     options: dict[str, Any] = {
         "labels": labels,
         "kind": kind,
         "columns": labels and preview(labels),
     }
+    options["edited"] = edited
     options["hold_out"] = None if percent is None else percent / 100
     if pressed:
         with outcome, sentences(), progress_bar() as progress:

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from core.jobs.indexing import index_job, launch_index
 from core.progress import counted
 from core.recipes.terms import SCORES
-from core.review.queues import ANY_SCORE, ORDERS, STATES, Choice
+from core.review.queues import ANY_SCORE, CHECKS, GIVEN, ORDERS, SMART, STATES, Choice
 from core.review.verdicts import verdicts
+from core.teachers.weights import has_yamnet
 from core.web.jobs import run_card
 from core.web.widgets import plain, remembered, sentences
 from core.workspace.datasets import Dataset
@@ -16,12 +18,36 @@ from core.workspace.layers import teaching_layers
 from core.workspace.log import edit_count, latest_number
 from core.workspace.runs import Run
 
-REFRESH_SECONDS = 5
+REFRESH_SECONDS, UNASKED_HOURS = 5, 20
 
 
-def narrowing(
-    dataset: Dataset, layers: Sequence[str], of_activities: bool, shuffled: bool
-) -> Choice:
+def index_card(dataset: Dataset) -> None:
+    """The index is made unasked, unless that takes a download or long."""
+    if (job := index_job(dataset)).is_done or not dataset.root.is_dir():
+        return
+    if not job.has("status") and not (has_yamnet() and dataset.size()[1] < UNASKED_HOURS * 3600):
+        st.caption(
+            "Once YAMNet has heard the recordings, the smart order learns from your corrections, "
+            "and you can search for similar sounds. It is fetched once (4 MB), and hears an hour "
+            "in seconds."
+        )
+        if not st.button("Let it listen"):
+            return
+    run_card(job if job.has("status") else launch_index(dataset))
+
+
+def orders_for(source: str, layer: str | None, has_other: bool, of_activities: bool) -> list[str]:
+    """The default comes first. `source` is empty where the order cannot change as one listens."""
+    plain = [x for x in ORDERS if (layer or x in ORDERS[:2]) and (has_other or x != ORDERS[4])]
+    plain = [plain[1], plain[0], *plain[2:]] if of_activities and source else plain
+    if source in GIVEN:
+        return [SMART, *plain]
+    if layer and source in ("Unlabelled", "All days"):
+        return [SMART, *plain, *[CHECKS] * (not of_activities)]
+    return plain
+
+
+def narrowing(dataset: Dataset, layers: Sequence[str], of_activities: bool, source: str) -> Choice:
     """Each choice is kept in the address, so that a reload or a link gives the same queue."""
     layer = st.selectbox(
         "Pseudo-labels from",
@@ -35,14 +61,8 @@ def narrowing(
     name = st.selectbox(
         "Class", dataset.classes(), None, placeholder="Any", key="class", bind="query-params"
     )
-    orders = [
-        order
-        for order in ORDERS
-        if (layer or order in ORDERS[:2]) and (others or order != ORDERS[4])
-    ]
-    order = st.selectbox(
-        "Order", orders, int(shuffled), key=f"order{'s' * shuffled}", bind="query-params"
-    )
+    orders = orders_for(source, layer, bool(others), of_activities)
+    order = st.selectbox("Order", orders, key=f"order{'s' * of_activities}", bind="query-params")
     with st.popover("More", icon=":material/filter_list:"):
         state = st.selectbox("State", STATES, key="state", bind="query-params")
         scores = st.slider(

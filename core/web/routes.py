@@ -123,6 +123,14 @@ def edit(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
     return JSONResponse({"stored": True, **receipt._asdict()})
 
 
+def find(dataset: Dataset, query: QueryParams, body: bytes) -> Response:
+    from core.web.finding import carry, order, similar
+
+    return JSONResponse(
+        {x.__name__: x for x in (order, similar, carry)}[query["what"]](dataset, body)
+    )
+
+
 def unknown(request: Request) -> Response:
     return JSONResponse({"error": "There is no such route."}, 404)
 
@@ -130,7 +138,12 @@ def unknown(request: Request) -> Response:
 @cache
 def warm_up() -> None:
     """Once the first page is drawn, import what Review needs, so that its first clip is quick."""
-    modules = "core.review.pictures", "core.web.reviewing", "pydantic"
+    modules = (
+        "core.review.pictures",
+        "core.web.stopping",
+        "core.web.finding",
+        "sklearn.linear_model",
+    )
     Thread(target=lambda: list(map(import_module, modules)), daemon=True).start()
 
 
@@ -140,6 +153,7 @@ def routes() -> list[BaseRoute]:
             Route(f"/api/{x.__name__}", endpoint(x))
             for x in (labels, about, clip, audio, picture, history)
         ),
+        Route("/api/find", endpoint(find), methods=["POST"]),
         Route("/api/edit", endpoint(edit), methods=["POST"]),
         Route("/api/{rest:path}", unknown),  # Streamlit would answer with its page
         Mount(ASSETS_URL, StaticFiles(directory=ASSETS)),

@@ -109,6 +109,8 @@ def required_dataset() -> Dataset:
 
 def describe(run: Run) -> str:
     manifest, config = run.read("manifest"), run.read("config")
+    if run.recipe == "index":
+        return "Listening to all the audio, to compare its sounds"
     if run.recipe == "predict":
         return f"{run.name} ({manifest['model']} on {manifest['audio']})"
     if run.recipe == "finder":

@@ -10,13 +10,13 @@ from typing import Literal, NamedTuple
 
 from core.errors import EarmarkError
 from core.labels.activities import is_clock
-from core.labels.table import Label, Seconds
+from core.labels.table import Kind, Label, Seconds
 from core.workspace.datasets import Dataset
 from core.workspace.layers import ensure_layer, insert_labels
 
 Action = Literal[
     "accept", "reject", "relabel", "draw", "resize", "move", "split", "merge",
-    "finish", "unsure", "note", "undo", "restore", "hold",
+    "finish", "unsure", "note", "undo", "restore", "hold", "infer",
 ]  # fmt: skip
 MARKS = """SELECT name, labels.onset, labels."offset", present, is_tag
     FROM labels JOIN named_classes ON id = class WHERE edit = ?"""
@@ -127,7 +127,7 @@ def contradicted(database: sqlite3.Connection, dataset: Dataset, edit: Edit) -> 
 
     unseen = database.execute(
         """SELECT id, author, action, onset FROM standing_edits
-        WHERE id > ? AND dataset = ? AND timeline = ? AND tab != ?""",
+        WHERE id > ? AND dataset = ? AND timeline = ? AND tab != ? AND action != 'infer'""",
         (edit.seen, dataset.id, edit.timeline, edit.tab),
     )
     for number, author, action, onset in unseen.fetchall():
@@ -156,6 +156,7 @@ def insert(database: sqlite3.Connection, dataset: Dataset, edit: Edit) -> None:
         VALUES (?, coalesce(datetime(?, 'unixepoch'), CURRENT_TIMESTAMP){", ?" * len(columns)})""",
         (dataset.id, edit.made, *(getattr(edit, column) for column in columns)),
     ).lastrowid
-    layer, _ = ensure_layer(database, dataset.id, "corrections", "corrections", "Review")
+    kind: Kind = "inferred" if edit.action == "infer" else "corrections"
+    layer, _ = ensure_layer(database, dataset.id, kind, kind, "Review")
     labels = [Label(edit.timeline, **mark._asdict()) for mark in edit.marks]
     insert_labels(database, dataset.id, layer, labels, number)

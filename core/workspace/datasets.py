@@ -101,7 +101,7 @@ def put_recordings(
     database: sqlite3.Connection, dataset: int, recordings: Iterable[Recording]
 ) -> None:
     database.executemany(
-        "INSERT OR REPLACE INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         ((dataset, *recording) for recording in recordings),
     )
 

@@ -17,7 +17,8 @@ from core.workspace.runs import Run
 
 Span = tuple[Seconds, Seconds]
 IMPORTED = ("truth", "partial")
-ALL_KINDS = ("corrections", *IMPORTED, "predictions")
+ALL_KINDS = ("corrections", *IMPORTED, "inferred", "predictions")
+CORRECTED = "AND timeline IN (SELECT timeline FROM edits WHERE dataset = ?1)"
 # No model's answer is ever shown for a recording that is set aside, not even an earlier model's.
 NOT_BLIND = """AND NOT EXISTS (SELECT 1 FROM recordings
     WHERE recordings.dataset = classes.dataset AND path = timeline AND split = 'blind')"""
@@ -86,6 +87,12 @@ def stored_layers(dataset: Dataset) -> list[Layer]:
     return [Layer(*row) for row in dataset.workspace.query(statement, dataset.id)]
 
 
+def state_of(dataset: Dataset) -> tuple:
+    """Changes with all but the corrections."""
+    layers = tuple(x for x in stored_layers(dataset) if x.kind not in ("corrections", "inferred"))
+    return layers, tuple(dataset.classes()), dataset.size()
+
+
 def all_layers(dataset: Dataset) -> list[Layer]:
     """Newest first, after taking in those of finished runs: a worker has no database."""
     stored = {layer.name for layer in stored_layers(dataset)}
@@ -127,8 +134,8 @@ def layer_labels(
         coalesce(channel, 0), low_hertz, high_hertz FROM labels JOIN classes ON classes.id = class
         WHERE layer = ? AND "offset" >= ? AND onset <= ? {"AND timeline = ?" if timeline else ""}
         AND (edit IS NULL OR EXISTS (SELECT 1 FROM standing_edits WHERE id = edit))
-        {NOT_BLIND if layer.kind == "predictions" else ""}
-        {"ORDER BY edit DESC" if layer.kind == "corrections" else ""}""",
+        {NOT_BLIND if layer.kind in ("predictions", "inferred") else ""}
+        {"ORDER BY edit DESC" if layer.kind in ("corrections", "inferred") else ""}""",
         layer.id,
         *during,
         *([timeline] if timeline else []),
@@ -144,26 +151,28 @@ def layer_labels(
     return [merged_classes(part, renames) for part in parts] if renames else parts
 
 
-def whole_layer(dataset: Dataset, name: str | None, corrected_only: bool = False) -> list[Label]:
-    """A model's events and tags: everywhere, or on the timelines that have corrections."""
-    corrected = "AND timeline IN (SELECT timeline FROM edits WHERE dataset = ?1)" * corrected_only
+def whole_layer(
+    dataset: Dataset, name: str | None, corrected_only: bool = False, scored_too: bool = False
+) -> list[Label]:
+    """A model's events and tags, and maybe its absences that have scores: everywhere, or on the
+    timelines that have corrections."""
     rows = dataset.workspace.query(
-        f"""SELECT timeline, onset, "offset", classes.name, is_tag, score
+        f"""SELECT timeline, onset, "offset", classes.name, present, is_tag, score
         FROM labels JOIN named_classes AS classes ON classes.id = class
-        WHERE present {corrected} {NOT_BLIND}
-        AND layer = (SELECT id FROM layers WHERE dataset = ?1 AND name = ?2)""",
+        WHERE (present {"OR score IS NOT NULL" * scored_too}) {CORRECTED * corrected_only}
+        {NOT_BLIND} AND layer = (SELECT id FROM layers WHERE dataset = ?1 AND name = ?2)""",
         dataset.id,
         name,
     )
     return [
-        Label(timeline, onset, offset, name, True, bool(is_tag), score, "predictions")
-        for timeline, onset, offset, name, is_tag, score in rows
+        Label(timeline, onset, offset, name, bool(present), bool(is_tag), score, "predictions")
+        for timeline, onset, offset, name, present, is_tag, score in rows
     ]
 
 
 def ranked_layers(dataset: Dataset, predictions: str | None, kinds: Container[str]) -> list[Layer]:
-    """Corrections, over imported labels (the newest on top), over one layer of predictions; or some
-    of these kinds."""
+    """Corrections, over imported labels (the newest on top), over one layer of predictions with
+    what was inferred on top of it; or some of these kinds."""
     layers = stored_layers(dataset)
     if predictions and all(layer.name != predictions for layer in layers):
         layers = all_layers(dataset)
@@ -174,7 +183,8 @@ def ranked_layers(dataset: Dataset, predictions: str | None, kinds: Container[st
             f"Dataset {dataset.name} has no pseudo-labels named {predictions}; it has {names}."
         )
     ranked = [layer for layer in layers if layer.kind == "corrections"]
-    ranked += [layer for layer in layers if layer.kind in IMPORTED] + lowest
+    ranked += [layer for layer in layers if layer.kind in IMPORTED]
+    ranked += [layer for layer in layers if layer.kind == "inferred" and lowest] + lowest
     return [layer for layer in ranked if layer.kind in kinds]
 
 
@@ -191,6 +201,32 @@ def stacked_labels(
         for layer in ranked_layers(dataset, predictions, kinds)
         for part in layer_labels(dataset, layer, timeline, during)
     )
+
+
+def corrected_labels(dataset: Dataset) -> list[Label]:
+    """Corrections, over the imported labels of the recordings that have any."""
+    corrections = [
+        [x for x in part if not is_clock(x.timeline)]
+        for layer in ranked_layers(dataset, None, ("corrections",))
+        for part in layer_labels(dataset, layer)
+    ]
+    timelines = {label.timeline for part in corrections for label in part}
+    imported = (
+        [
+            x
+            for path in timelines & timelines_in(dataset, layer.name)
+            for part in layer_labels(dataset, layer, path)
+            for x in part
+        ]
+        for layer in ranked_layers(dataset, None, IMPORTED)
+    )
+    return stack([*corrections, *imported])
+
+
+def timelines_in(dataset: Dataset, name: str | None) -> set[str]:
+    statement = """SELECT DISTINCT timeline FROM labels
+        WHERE layer = (SELECT id FROM layers WHERE dataset = ? AND name = ?)"""
+    return {path for (path,) in dataset.workspace.query(statement, dataset.id, name)}
 
 
 def truth_timelines(dataset: Dataset) -> dict[str, bool]:

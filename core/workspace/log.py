@@ -1,19 +1,20 @@
 """Reading the log of corrections: how far the work is, and who did what."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from core.labels.table import Seconds
 from core.workspace.corrections import MARKS, Mark
 from core.workspace.datasets import Dataset
 
 PAGE = 50
+SPOT_CHECK = "spot check"  # the note on finishing a clip that was drawn at random
 Place = tuple[str, Seconds]  # a clip, by its timeline and onset
 
 
 def edit_count(dataset: Dataset) -> int:
     """Of those that say something of the labels, but for the blind test's."""
     statement = """SELECT count(*) FROM standing_edits WHERE dataset = ?1
-        AND action NOT IN ('note', 'unsure') AND NOT EXISTS
+        AND action NOT IN ('note', 'unsure', 'infer') AND NOT EXISTS
         (SELECT 1 FROM recordings WHERE dataset = ?1 AND path = timeline AND split = 'blind')"""
     return dataset.workspace.query(statement, dataset.id)[0][0]
 
@@ -44,6 +45,25 @@ def clip_notes(dataset: Dataset, place: Place | None = None) -> dict[Place, str]
     return {
         at: note for at, note in newest_by_clip(dataset, "note", "'note'", place).items() if note
     }
+
+
+class Finish(NamedTuple):
+    place: Place
+    number: int
+    made: float
+    is_check: bool
+
+
+def finishes(dataset: Dataset) -> list[Finish]:
+    """When each clip that is done was first finished, in that order."""
+    rows = dataset.workspace.query(
+        """SELECT timeline, onset, min(id), strftime('%s', created) + 0, note IS ?
+        FROM standing_edits WHERE dataset = ? AND action = 'finish'
+        GROUP BY timeline, onset ORDER BY min(id)""",
+        SPOT_CHECK,
+        dataset.id,
+    )
+    return [Finish((path, onset), *rest) for path, onset, *rest in rows]
 
 
 def finished_clips(dataset: Dataset) -> set[Place]:

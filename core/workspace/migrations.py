@@ -107,6 +107,7 @@ STEPS = [
     """
     ALTER TABLE datasets ADD expansion INTEGER NOT NULL DEFAULT 1;
     ALTER TABLE classes ADD now TEXT;
+    ALTER TABLE recordings ADD content TEXT NOT NULL DEFAULT '';
     CREATE VIEW named_classes AS SELECT id, dataset, coalesce(now, name) AS name FROM classes;
     """,
 ]

@@ -19,7 +19,7 @@ from core.workspace.runs import Run
 
 def is_corpus_of_tags(dataset: Dataset) -> bool:
     """Whether there is nothing to tag in it, so that a tagger can only be meant as a teacher."""
-    kinds = {layer.kind for layer in stored_layers(dataset)} - {"predictions"}
+    kinds = {layer.kind for layer in stored_layers(dataset)} - {"predictions", "inferred"}
     if kinds == {"partial"}:  # as AudioSet is
         return all(label.is_tag for label in stacked_labels(dataset))
     return not kinds or {x.path for x in dataset.recordings()} <= truth_timelines(dataset).keys()

@@ -25,6 +25,11 @@ class Grid(NamedTuple):
         return all(cell.is_done for cell in self.cells)
 
 
+def check_seeds(seeds: int) -> None:
+    if not 1 <= seeds <= MOST_SEEDS:
+        raise EarmarkError(f"A study takes from 1 to {MOST_SEEDS} seeds, not {seeds}.")
+
+
 def crossed(
     build: Callable[[Mapping[str, Any]], SomeConfig],
     axes: Mapping[str, str],
@@ -33,8 +38,7 @@ def crossed(
 ) -> list[SomeConfig]:
     """A config for each seed and each value of each axis. Values are separated by commas, and a
     setting for an axis narrows it."""
-    if not 1 <= seeds <= MOST_SEEDS:
-        raise EarmarkError(f"A study takes from 1 to {MOST_SEEDS} seeds, not {seeds}.")
+    check_seeds(seeds)
     fixed = {key: value for key, value in settings.items() if key not in axes}
     first = build(fixed).seed
     values = [[x.strip() for x in str(settings.get(key, axes[key])).split(",")] for key in axes]

@@ -5,11 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.ndimage import binary_closing, maximum_filter1d
 
-from core.evaluation.decoding import stretches
-
 # An event sounds where its level is this share of the way from the noise to the nearest peak.
 AUDIBLE_SHARE, LEAST_RISE_DB = 0.3, 6
 PAUSE, SHORTEST, NEAR = 7, 2, 20  # in moments
+
+
+def stretches(active: np.ndarray, start: int = 0) -> Iterator[tuple[int, int]]:
+    """The first frame and the end of each run of True."""
+    edges = (start + np.flatnonzero(np.diff(active, prepend=False, append=False))).tolist()
+    return zip(edges[::2], edges[1::2], strict=True)
 
 
 def audible(levels: np.ndarray, first: int, end: int) -> Iterator[tuple[int, int]]:

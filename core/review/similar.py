@@ -1,0 +1,156 @@
+"""Sounds like a given one: to confirm in the grid, or to carry a correction over to."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+
+from core.audio.clips import CLIP_SECONDS, Clip
+from core.audio.decode import AudioError, excerpts
+from core.audio.edges import audible
+from core.labels.table import Label, crop
+from core.review.index import Index, unit
+from core.workspace.datasets import Dataset
+from core.workspace.layers import IMPORTED, stacked_labels, state_of, whole_layer
+
+AWAY = 0.4  # how far the rejected sounds push the search from themselves
+NEAR_PEAK = 0.85  # a find reaches as far as its seconds score this share of its best
+NEAR_IDENTICAL, MOST_CARRIED, FURTHEST_CLIPS = 0.85, 100, 30
+MOMENT = 0.05
+
+
+def best_spans(index: Index, scores: np.ndarray, count: int) -> Iterator[tuple[Clip, float]]:
+    """One in each of the best clips, for scores of (real clips, seconds)."""
+    peaks = scores.max(axis=1, initial=-1)
+    some = (
+        np.argpartition(-peaks, min(2 * count, len(peaks) - 1))[: 2 * count]
+        if len(peaks)
+        else peaks
+    )
+    for number in sorted(some, key=lambda number: -peaks[number]):
+        clip = index.clips[number]
+        own = scores[number, : max(1, round(clip.offset - clip.onset))]
+        first = end = int(own.argmax())
+        if (best := float(own[first])) > -1 and (count := count - 1) >= 0:
+            end, least = end + 1, best - (1 - NEAR_PEAK) * abs(best)
+            while first and own[first - 1] > least:
+                first -= 1
+            while end < len(own) and own[end] > least:
+                end += 1
+            yield index.span(number * CLIP_SECONDS + first, number * CLIP_SECONDS + end), best
+
+
+def scores_for(index: Index, query: np.ndarray, judged: Sequence[Label]) -> np.ndarray:
+    scores = index.flat[: index.real * CLIP_SECONDS] @ query.astype(np.float32)
+    for label in judged:
+        numbers = index.seconds(Clip(*label[:3]))
+        scores[numbers[numbers < len(scores)]] = -1
+    return scores.reshape(-1, CLIP_SECONDS)
+
+
+def judged_of(dataset: Dataset, name: str) -> list[Label]:
+    heard = [
+        label for label in stacked_labels(dataset, kinds=("corrections",)) if label.name == name
+    ]
+    return heard + imported_of(dataset, name, state_of(dataset))
+
+
+@lru_cache(2)
+def imported_of(dataset: Dataset, name: str, state: tuple) -> list[Label]:
+    return [label for label in stacked_labels(dataset, kinds=IMPORTED) if label.name == name]
+
+
+def more_like(
+    index: Index, example: Label, judged: Sequence[Label], passed: Sequence[Label], count: int
+) -> list[Label]:
+    """`judged` has what people have said of its class. That time is not offered again, and what
+    they have confirmed and rejected steers the search."""
+
+    def mean_of(labels: Sequence[Label]) -> np.ndarray:
+        return np.mean([index.vector(Clip(*label[:3])) for label in labels[-200:]], axis=0)
+
+    heard = [x for x in judged if x.kind == "corrections" and not x.is_tag]
+    confirmed = [x for x in heard if x.present]
+    rejected = [x for x in heard if not x.present and x.offset - x.onset < CLIP_SECONDS - 1]
+    query = unit(0.5 * mean_of([example]) + mean_of([example, *confirmed]))
+    query = unit(query - AWAY * mean_of(rejected)) if rejected else query
+    around = [
+        x._replace(onset=max(0, x.onset - 1), offset=x.offset + 1) for x in (example, *confirmed)
+    ]
+    scores = scores_for(
+        index, query, [*around, *passed, *(x for x in judged if not x.present or not x.is_tag)]
+    )
+    return [
+        Label(*span, example.name, score=round(score, 2), kind="predictions")
+        for span, score in best_spans(index, scores, count)
+    ]
+
+
+def sharpened(dataset: Dataset, found: Label) -> Label:
+    """From whole seconds to where there is something to hear."""
+    recording, start = dataset.recording(found.timeline), max(0, found.onset - 1)
+    step = round(MOMENT * recording.rate)
+    span = round(start * recording.rate), round((found.offset + 1) * recording.rate)
+    with suppress(AudioError):
+        (samples,) = excerpts(dataset.files.at(found.timeline), [span], recording.rate)
+        power = np.diff(samples, prepend=samples[:1])[: len(samples) // step * step] ** 2
+        levels = 10 * np.log10(power.reshape(-1, step).mean(axis=1) + 1e-14)
+        own = (min(round((time - start) / MOMENT), len(levels)) for time in found[1:3])
+        if len(levels) and (pieces := list(audible(levels, *own))) and pieces[0][0] < pieces[-1][1]:
+            onset, offset = (round(start + MOMENT * x, 3) for x in (pieces[0][0], pieces[-1][1]))
+            return found._replace(onset=onset, offset=min(offset, recording.seconds))
+    return found
+
+
+@lru_cache(2)
+def guesses_of(dataset: Dataset, layer: str, name: str, classes: tuple) -> list[Label]:
+    return [label for label in whole_layer(dataset, layer) if label.name == name]
+
+
+def continued(judged: Label, guesses: Sequence[Label]) -> Iterator[Label]:
+    """What a model has in the neighbouring clips, as far as it goes on without a pause."""
+    own = [label for label in guesses if label.timeline == judged.timeline]
+    for way in (-1, 1):
+        edge = judged.offset if way > 0 else judged.onset
+        for _ in range(FURTHEST_CLIPS if edge % CLIP_SECONDS == 0 else 0):
+            beyond = crop(own, *sorted((edge, edge + way * CLIP_SECONDS)))
+            if not (touching := [label for label in beyond if edge in label[1:3]]):
+                break
+            yield touching[0]
+            if (edge := touching[0].offset if way > 0 else touching[0].onset) % CLIP_SECONDS:
+                break
+
+
+def carried_over(
+    dataset: Dataset, index: Index | None, layer: str, judged: Label, drawn: bool
+) -> tuple[list[Label], list[Label]]:
+    """Where a verdict on a model's label could hold too: in the neighbouring clips, and on sounds
+    that are nearly the same. For a `drawn` event, these are sounds that the model has missed.
+    Nothing that people have labelled is among them."""
+    if dataset.recording(judged.timeline).split != "train":
+        return [], []
+    guesses = guesses_of(dataset, layer, judged.name, tuple(dataset.classes()))
+    beside, alike = [] if drawn else list(continued(judged, guesses)), []
+    if index and not judged.is_tag:
+        query = index.vector(Clip(*judged[:3]))
+        if drawn:
+            spans = best_spans(index, scores_for(index, query, [judged]), MOST_CARRIED)
+            near = (Label(*span, judged.name) for span, score in spans if score > NEAR_IDENTICAL)
+            alike = [sharpened(dataset, label) for label in near]
+        else:
+            close = scores_for(index, query, []).ravel() > NEAR_IDENTICAL - 0.1
+            paths = {
+                index.clips[n].timeline for n in np.unique(np.flatnonzero(close) // CLIP_SECONDS)
+            }
+            events = (x for x in guesses if x.timeline in paths and not x.is_tag)
+            alike = [x for x in events if index.vector(Clip(*x[:3])) @ query > NEAR_IDENTICAL]
+
+    def is_open(label: Label) -> bool:
+        there = stacked_labels(dataset, layer, label.timeline, label[1:3])
+        there = [x for x in crop(there, *label[1:3]) if x.name == label.name]
+        return all(x.kind == "predictions" and not (drawn and x.present) for x in there)
+
+    taken = [judged, *beside]
+    alike = [x for x in alike if x.timeline != judged.timeline or not crop(taken, *x[1:3])]
+    return list(filter(is_open, beside)), list(filter(is_open, alike[:MOST_CARRIED]))

@@ -46,7 +46,7 @@ def reviewer_of(corpus: Path, dataset: Dataset, layer: str) -> Reviewer:
 
 
 def rare(corpus: Path, scratch: Path, seed: int) -> dict:
-    """Each class in turn is thinned to 1 clip in 50. A candidate is right if it touches the sound."""
+    """Each class in turn is thinned to 1 clip in 50. A find is right if it touches the sound."""
     truth, rng, result = read_table(corpus / ANSWERS), np.random.default_rng(seed), {}
     for name in sorted({label.name for label in truth.labels}):
         events = by_timeline(label for label in truth.labels if label.name == name)
@@ -68,7 +68,8 @@ def rare(corpus: Path, scratch: Path, seed: int) -> dict:
         at_random = 20 * len(others + kept) / len(kept)  # the mean number of clips that it takes
         shares = len(judged) / at_random, seconds / 10 / at_random
         result[name] = dict(zip(("of_verdicts", "of_seconds"), np.round(shares, 3), strict=True))
-    return result
+    means = {key: round(np.mean([x[key] for x in result.values()]), 3) for key in result[name]}
+    return result | {"mean": means}
 
 
 def student(corpus: Path, scratch: Path, seed: int) -> dict:
@@ -114,7 +115,7 @@ def stopping(corpus: Path, scratch: Path, seed: int) -> dict:
 
 
 def speed(corpus: Path, scratch: Path, seed: int) -> dict:
-    """100,000 clips of links to one hour, with 200,000 pseudo-labels and an index of random vectors."""
+    """100,000 clips of links to one hour, with 200,000 pseudo-labels and random vectors."""
     rng, names = np.random.default_rng(seed), [f"{hour}.wav" for hour in range(278)]
     soundfile.write(scratch / "hour.wav", 0.01 * rng.standard_normal(3600 * 16_000), 16_000)
     (scratch / "audio").mkdir()

@@ -10,11 +10,12 @@ from core.audio.clips import CLIP_SECONDS, Clip
 from core.audio.decode import AudioError, excerpts
 from core.audio.edges import audible
 from core.labels.table import Label, crop
-from core.review.index import Index, unit
+from core.review.index import SIZE, Index, unit
 from core.workspace.datasets import Dataset
 from core.workspace.layers import IMPORTED, stacked_labels, state_of, whole_layer
 
-AWAY = 0.4  # how far the rejected sounds push the search from themselves
+USUAL_SECONDS, MOST_VERDICTS = 2000, 1000
+LET_DOWN = 0.7  # in deviations of the scores, for each find in a clip that was rejected
 NEAR_PEAK = 0.85  # a find reaches as far as its seconds score this share of its best
 NEAR_IDENTICAL, MOST_CARRIED, FURTHEST_CLIPS = 0.85, 100, 30
 MOMENT = 0.05
@@ -61,26 +62,42 @@ def imported_of(dataset: Dataset, name: str, state: tuple) -> list[Label]:
     return [label for label in stacked_labels(dataset, kinds=IMPORTED) if label.name == name]
 
 
+def direction(index: Index, confirmed: Sequence[Label], rejected: Sequence[Label]) -> np.ndarray:
+    """What tells the confirmed sounds from the rejected ones and from the usual."""
+    from sklearn.linear_model import LogisticRegression  # slow to load, and Review opens without
+
+    good, bad = (
+        np.array([index.vector(Clip(*x[:3])) for x in some[-MOST_VERDICTS:]]).reshape(-1, SIZE)
+        for some in (confirmed, rejected)
+    )
+    usual = index.flat[
+        np.random.default_rng(0).integers(index.real * CLIP_SECONDS, size=USUAL_SECONDS)
+    ]
+    counts = len(good), len(bad), len(usual)
+    weights = np.repeat([1 / len(good), 1 / max(len(bad), 24), 0.5 / len(usual)], counts)
+    model = LogisticRegression(C=10).fit(
+        np.r_[good, bad, usual], np.repeat([1, 0, 0], counts), weights
+    )
+    return unit(model.coef_[0])
+
+
 def more_like(
     index: Index, example: Label, judged: Sequence[Label], passed: Sequence[Label], count: int
 ) -> list[Label]:
     """`judged` has what people have said of its class. That time is not offered again, and what
     they have confirmed and rejected steers the search."""
-
-    def mean_of(labels: Sequence[Label]) -> np.ndarray:
-        return np.mean([index.vector(Clip(*label[:3])) for label in labels[-200:]], axis=0)
-
     heard = [x for x in judged if x.kind == "corrections" and not x.is_tag]
-    confirmed = [x for x in heard if x.present]
+    confirmed = [*(x for x in heard if x.present), example]
     rejected = [x for x in heard if not x.present and x.offset - x.onset < CLIP_SECONDS - 1]
-    query = unit(0.5 * mean_of([example]) + mean_of([example, *confirmed]))
-    query = unit(query - AWAY * mean_of(rejected)) if rejected else query
-    around = [
-        x._replace(onset=max(0, x.onset - 1), offset=x.offset + 1) for x in (example, *confirmed)
+    near = [
+        x._replace(onset=max(0, x.onset - 1), offset=x.offset + 1) for x in confirmed + rejected
     ]
-    scores = scores_for(
-        index, query, [*around, *passed, *(x for x in judged if not x.present or not x.is_tag)]
-    )
+    covered = [*near, *passed, *(x for x in judged if not x.present or not x.is_tag)]
+    scores = scores_for(index, direction(index, confirmed, rejected), covered)
+    sample = scores[:: 1 + len(scores) // 1000]
+    step = LET_DOWN * sample[sample > -1].std() if (sample > -1).any() else 0
+    for number in (x for label in rejected for x in index.seconds(Clip(*label[:3]))[:1]):
+        scores[number // CLIP_SECONDS :][:1] -= step
     return [
         Label(*span, example.name, score=round(score, 2), kind="predictions")
         for span, score in best_spans(index, scores, count)

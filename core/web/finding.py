@@ -44,7 +44,7 @@ def order(dataset: Dataset, body: bytes) -> list[Any]:
 def similar(dataset: Dataset, body: bytes) -> list[Any]:
     example, passed = TypeAdapter(Search).validate_json(body)
     index = ready_index(dataset)
-    if not index or not len(index.seconds(Clip(*example[:3]))):
+    if not index or not index.real or not len(index.seconds(Clip(*example[:3]))):
         raise EarmarkError("Similar sounds are found from training and validation recordings only.")
     found = more_like(index, example, judged_of(dataset, example.name), passed, PAGE)
     return [(*sharpened(dataset, label)[:4], False, label.score) for label in found]

@@ -9,6 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from core.audio.clips import Clip
+from core.audio.recording import MIXED
 from core.review.index import Index
 from core.review.learner import Known, known_in, out_of_fold
 from core.review.opinions import opinions_of
@@ -57,7 +58,11 @@ def audit_of(dataset: Dataset, index: Index, state: tuple) -> dict[Clip, tuple[f
         if len(known.clips)
         else {}
     )
-    return {index.clips[n]: reasons[n] for n in sorted(reasons, key=lambda n: -reasons[n][0])}
+    order = sorted(reasons, key=lambda number: -reasons[number][0])
+    # Mixed clips are learnt from, but their labels hold by construction.
+    return {
+        index.clips[n]: reasons[n] for n in order if not index.clips[n].timeline.startswith(MIXED)
+    }
 
 
 class Orderer:

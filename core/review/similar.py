@@ -15,6 +15,7 @@ from core.workspace.datasets import Dataset
 from core.workspace.layers import IMPORTED, stacked_labels, state_of, whole_layer
 
 USUAL_SECONDS, MOST_VERDICTS = 2000, 1000
+EXAMPLE_WEIGHT = 0.25  # at least, beside 1 for all that is confirmed
 LET_DOWN = 0.7  # in deviations of the scores, for each find in a clip that was rejected
 NEAR_PEAK = 0.85  # a find reaches as far as its seconds score this share of its best
 NEAR_IDENTICAL, MOST_CARRIED, FURTHEST_CLIPS = 0.85, 100, 30
@@ -63,7 +64,7 @@ def imported_of(dataset: Dataset, name: str, state: tuple) -> list[Label]:
 
 
 def direction(index: Index, confirmed: Sequence[Label], rejected: Sequence[Label]) -> np.ndarray:
-    """What tells the confirmed sounds from the rejected ones and from the usual."""
+    """What tells the confirmed sounds from the rejected and the usual. The example is the last."""
     from sklearn.linear_model import LogisticRegression  # slow to load, and Review opens without
 
     good, bad = (
@@ -75,6 +76,7 @@ def direction(index: Index, confirmed: Sequence[Label], rejected: Sequence[Label
     ]
     counts = len(good), len(bad), len(usual)
     weights = np.repeat([1 / len(good), 1 / max(len(bad), 24), 0.5 / len(usual)], counts)
+    weights[len(good) - 1] = max(weights[0], EXAMPLE_WEIGHT)
     model = LogisticRegression(C=10).fit(
         np.r_[good, bad, usual], np.repeat([1, 0, 0], counts), weights
     )

@@ -7,7 +7,7 @@ from core.labels.intervals import Intervals
 from core.labels.table import Label
 from core.workspace.activities import activities
 from core.workspace.datasets import Dataset
-from core.workspace.layers import stacked_labels, whole_layer
+from core.workspace.layers import stacked_labels, timelines_in, whole_layer
 
 Spans = dict[tuple[str, str], Intervals]
 
@@ -33,7 +33,10 @@ def verdicts(dataset: Dataset, layer: str) -> dict[str, Counter[str]]:
     heard = stacked_labels(dataset, kinds=("corrections",)) + activities(
         dataset, kinds=("corrections",)
     )
-    confirmed = [label for label in heard if label.present]
+    labelled = timelines_in(dataset, layer) - {
+        x.path for x in dataset.recordings() if x.split == "blind"
+    }
+    confirmed = [label for label in heard if label.present and label.timeline in labelled]
     guesses = whole_layer(dataset, layer, corrected_only=True)
     judged, present, guessed = spans_of(heard), spans_of(confirmed), spans_of(guesses)
     counts: dict[str, Counter[str]] = defaultdict(Counter)

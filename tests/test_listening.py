@@ -15,12 +15,12 @@ from core.labels.dcase import write_events
 from core.labels.table import Label
 from core.recipes.prepare import prepare_run
 from core.recipes.review_study import Reviewer, read_answers
+from core.review.carrying import carried_over
 from core.review.learner import pooled
 from core.review.opinions import opinions_of
 from core.review.ordering import audited, upcoming
 from core.review.queues import SMART, Choice, queues
 from core.review.ranking import CHECK, NODES, Pick, of_others, with_checks
-from core.review.similar import carried_over
 from core.review.stopping import errors_left
 from core.workspace.corrections import Edit, Mark, append_edit
 from core.workspace.datasets import open_dataset

@@ -4,10 +4,11 @@ import sqlite3
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.audio.decode import AudioError, identify, is_same_content
+from core.audio.decode import AudioError, identify
 from core.audio.recording import Recording
 from core.datasets.annotations import Annotations, Skipped
 from core.datasets.audioset import find_audioset
+from core.datasets.changes import check_unchanged, has_moved
 from core.datasets.checks import band_notes, own_recordings
 from core.datasets.desed import find_desed
 from core.datasets.folder import find_folder
@@ -32,14 +33,9 @@ from core.workspace.datasets import (
     open_dataset,
     store_recordings,
 )
-from core.workspace.layers import (
-    ensure_layer,
-    imported_digests,
-    insert_labels,
-    source_classes,
-    stacked_labels,
-)
+from core.workspace.layers import stacked_labels
 from core.workspace.store import Workspace
+from core.workspace.storing import ensure_layer, imported_digests, insert_labels, source_classes
 
 
 @dataclass(frozen=True)
@@ -199,28 +195,6 @@ def probe_all(
         same = known.get(each.path, each)
         found[each.path] = each._replace(session=same.session, start=same.start)
     return found
-
-
-def check_unchanged(
-    dataset: Dataset, root: Path, known: dict[str, Recording], found: dict[str, Recording]
-) -> None:
-    """Two recorders on one schedule write the same names and lengths."""
-    both = known.keys() & found.keys()
-    other = {x for x in both if not is_same_content(known[x].content, found[x].content)}
-    if other and (other := other & {label.timeline for label in stacked_labels(dataset)}):
-        raise EarmarkError(
-            f"{root} has other audio than {dataset.name} under {counted(len(other), 'name')} with "
-            f"labels, such as {min(other)}; choose another name for it or, if the files were only "
-            "edited, say so (--edited)."
-        )
-
-
-def has_moved(old: Path, known: dict[str, Recording], found: dict[str, Recording]) -> bool:
-    """Whether the recordings are gone from their folder, and most of them have been found again,
-    with no other file under the name of one."""
-    again = [path for path in known if path in found]
-    same = all(found[path][:4] == known[path][:4] for path in again)
-    return same and 2 * len(again) > len(known) and not any((old / x).exists() for x in again)
 
 
 def store_layer(

@@ -26,8 +26,10 @@ def renumbered(name: str, by: int) -> str:
     return RUN_NAME.sub(lambda match: f"{match[1]}{int(match[2]) + by}", name)
 
 
-def copy_dataset(database: sqlite3.Connection, source: Dataset, name: str, root: Path) -> int:
-    """Its rows get ids after those that are taken. Returns what was added to its runs' numbers."""
+def copy_dataset(
+    database: sqlite3.Connection, source: Dataset, name: str, root: Path
+) -> dict[str, int]:
+    """Its rows get ids after those that are taken. Returns what was added to each table's."""
 
     def one(statement: str, *values: object) -> int:
         return database.execute(statement, values).fetchone()[0] or 0
@@ -37,24 +39,29 @@ def copy_dataset(database: sqlite3.Connection, source: Dataset, name: str, root:
     own = {"dataset": last["datasets"] + 1}
     where = {"datasets": "id = ?", "labels": "layer IN (SELECT id FROM layers WHERE dataset = ?)"}
     tail = f"-{own['dataset']}" * bool(last["edits"])  # a project may be imported twice
+
+    def changed(table: str, row: sqlite3.Row) -> dict:
+        new: dict = dict(row) | own
+        for key, ids in {
+            "id": table,
+            "layer": "layers",
+            "edit": "edits",
+            "class": "classes",
+        }.items():
+            if new.get(key) is not None:
+                new[key] += last[ids]
+        new |= {key: new[key] + tail for key in ("uid", "undoes", "restores") if new.get(key)}
+        if table == "layers":
+            new["name"] = renumbered(new["name"], last["runs"])
+        if table == "datasets":
+            new |= {"id": own["dataset"], "name": name, "root": str(root)}
+        return new
+
     with source.workspace.connect() as reading:
         reading.row_factory = sqlite3.Row
         reading.execute("BEGIN")  # one moment's state, whoever is reviewing
         for table in ("datasets", "classes", "recordings", "runs", "layers", "edits", "labels"):
             columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
-            added = {"id": table, "layer": "layers", "edit": "edits", "class": "classes"}
-
-            def changed(row: sqlite3.Row, table: str = table, added: dict = added) -> dict:
-                new: dict = dict(row) | own
-                for key in (key for key in added if new.get(key) is not None):
-                    new[key] += last[added[key]]
-                for key in (key for key in ("uid", "undoes", "restores") if new.get(key)):
-                    new[key] += tail
-                if table == "layers":
-                    new["name"] = renumbered(new["name"], last["runs"])
-                if table == "datasets":
-                    new |= {"id": own["dataset"], "name": name, "root": str(root)}
-                return new
 
             rows = reading.execute(
                 f"SELECT * FROM {table} WHERE {where.get(table, 'dataset = ?')}"
@@ -62,8 +69,10 @@ def copy_dataset(database: sqlite3.Connection, source: Dataset, name: str, root:
                 (source.id,),
             )
             places = ", ".join(f":{column}" for column in columns)
-            database.executemany(f"INSERT INTO {table} VALUES ({places})", map(changed, rows))
-    return last["runs"]
+            database.executemany(
+                f"INSERT INTO {table} VALUES ({places})", (changed(table, row) for row in rows)
+            )
+    return last
 
 
 def paths_of(dataset: Dataset) -> list[str]:
@@ -129,10 +138,12 @@ def unpack(path: Path, folder: Path, progress: Progress) -> Dataset:
     return datasets[0]
 
 
-def relink(folder: Path, by: int, facts: dict[str, str]) -> None:
+def relink(folder: Path, added: dict[str, int], facts: dict[str, str]) -> None:
     for file in (*folder.rglob("manifest.json"), *folder.rglob("config.json")):
         content = read_json(file)
-        content |= {x: renumbered(content[x], by) for x in LINKS if content.get(x)}
+        content |= {x: renumbered(content[x], added["runs"]) for x in LINKS if content.get(x)}
+        if "last_edit" in content:
+            content["last_edit"] += added["edits"]
         write_json(file, content | (facts if file.stem == "manifest" else {}))
 
 
@@ -149,12 +160,14 @@ def import_project(
             raise EarmarkError(f"There is a dataset named {name} already; choose another name.")
         facts = {"dataset": name, "root": str(root), "cache": str(workspace.cache)}
         with workspace.transaction() as database:
-            by = copy_dataset(database, source, name, root)
+            added = copy_dataset(database, source, name, root)
             moves = [(x, workspace.mixes / x.name) for x in folder.glob("mixes/*")]
             moves += [(folder / "audio", root)] * has_audio
             for run in dataset_runs(source):
-                relink(run.folder, by, facts)
-                moves.append((run.folder, workspace.runs_folder / renumbered(run.name, by)))
+                relink(run.folder, added, facts)
+                moves.append(
+                    (run.folder, workspace.runs_folder / renumbered(run.name, added["runs"]))
+                )
             for here, there in (move for move in moves if not move[1].exists()):
                 there.parent.mkdir(exist_ok=True)
                 here.rename(there)

@@ -10,7 +10,7 @@ from dateutil import parser
 
 from core.errors import EarmarkError
 from core.labels.activities import DAY, WALL, clock_of, on_wall_clock, wall_time
-from core.labels.columns import named
+from core.labels.headings import named
 from core.labels.table import Label
 from core.labels.text import FOOTERS, SEPARATORS, as_text, is_number, read_lines, rows, write_rows
 

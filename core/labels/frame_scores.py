@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.errors import EarmarkError
-from core.labels.columns import named
+from core.labels.headings import named
 from core.labels.text import SEPARATORS, cells_of, number, read_lines, rows
 
 

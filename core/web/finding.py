@@ -8,10 +8,11 @@ from core.audio.clips import Clip
 from core.errors import EarmarkError
 from core.jobs.indexing import ready_index
 from core.labels.table import Label
+from core.review.carrying import carried_over
 from core.review.ordering import upcoming
 from core.review.queues import Choice
 from core.review.ranking import CHECK
-from core.review.similar import carried_over, judged_of, more_like, sharpened
+from core.review.similar import judged_of, more_like, sharpened
 from core.workspace.datasets import Dataset
 
 PAGE = 24

@@ -10,14 +10,8 @@ from core.labels.table import Label, by_timeline
 from core.workspace.corrections import Edit, Mark, default_author, insert
 from core.workspace.datasets import Dataset
 from core.workspace.history import check_idle
-from core.workspace.layers import (
-    IMPORTED,
-    all_layers,
-    ensure_layer,
-    insert_labels,
-    layer_labels,
-    ranked_layers,
-)
+from core.workspace.layers import IMPORTED, all_layers, layer_labels, ranked_layers
+from core.workspace.storing import ensure_layer, insert_labels
 
 Parts = Sequence[list[Label]]
 

@@ -12,7 +12,7 @@ from core.errors import EarmarkError
 from core.labels.activities import is_clock
 from core.labels.table import Kind, Label, Seconds
 from core.workspace.datasets import Dataset
-from core.workspace.layers import ensure_layer, insert_labels
+from core.workspace.storing import ensure_layer, insert_labels
 
 Action = Literal[
     "accept", "reject", "relabel", "draw", "resize", "move", "split", "merge",

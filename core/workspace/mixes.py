@@ -9,7 +9,7 @@ from core.audio.recording import MIXED, Recording
 from core.labels.table import Label
 from core.workspace.datasets import Dataset, put_recordings
 from core.workspace.history import dataset_runs
-from core.workspace.layers import ensure_layer, insert_labels
+from core.workspace.storing import ensure_layer, insert_labels
 
 LAYER = "mix"
 OWN = f"dataset = ? AND path LIKE '{MIXED}%'"

@@ -14,11 +14,13 @@ from threadpoolctl import threadpool_limits
 
 from core.jobs import queue
 from core.jobs.indexing import index_job, launch_index
-from core.labels.dcase import write_events
+from core.labels.dcase import write_events, write_tags
 from core.labels.reading import read_table
 from core.labels.table import Label, by_timeline, crop
 from core.recipes.review_study import Reviewer, read_answers, tenths
+from core.review.carrying import near_identical
 from core.review.index import CLUSTERS, SIZE, VECTORS, Index, indexed, open_index, unit
+from core.review.ordering import audited
 from core.review.ranking import CHECK
 from core.review.similar import more_like
 from core.review.stopping import errors_left
@@ -114,6 +116,28 @@ def stopping(corpus: Path, scratch: Path, seed: int) -> dict:
     return result | {"f1_all_heard": reviewer.f1(reviewer.queue("random", seed, 10**6), seed)}
 
 
+def audit(corpus: Path, scratch: Path, seed: int) -> dict:
+    """One tag is swapped for a wrong one in a twentieth of the clips. Also, how often the sounds
+    that an accepted event would be carried over to are of its class."""
+    truth, rng = read_table(corpus / ANSWERS), np.random.default_rng(seed)
+    groups, classes = by_timeline(truth.labels), sorted({label.name for label in truth.labels})
+    tags = {file: sorted({label.name for label in own}) for file, own in groups.items()}
+    spoilt = set(rng.permutation(sorted(tags))[: len(tags) // 20])
+    for file in sorted(spoilt):
+        tags[file][0] = rng.choice([name for name in classes if name not in tags[file]])
+    write_tags(scratch / "tags.tsv", [Label(file, 0, 0, x) for file in tags for x in tags[file]])
+    dataset = imported(corpus / UNLABELLED, "spoilt", "--labels", scratch / "tags.tsv")
+    index, right = index_of(dataset), []
+    first = {clip.timeline for clip in list(audited(dataset, index))[: len(tags) // 10]}
+    for at in rng.permutation(len(truth.labels))[:200]:
+        event = truth.labels[at]
+        for x in near_identical(dataset, index, event, truth.labels):
+            during = {y.name for y in crop(groups[x.timeline], x.onset, x.offset)}
+            right += [event.name in during] * (x.timeline != event.timeline)
+    result = {"spoilt_in_first_tenth": len(first & spoilt) / len(spoilt)}
+    return result | {"carried": len(right), "carried_right": np.mean(right)}
+
+
 def speed(corpus: Path, scratch: Path, seed: int) -> dict:
     """100,000 clips of links to one hour, with 200,000 pseudo-labels and random vectors."""
     rng, names = np.random.default_rng(seed), [f"{hour}.wav" for hour in range(278)]
@@ -157,7 +181,7 @@ def speed(corpus: Path, scratch: Path, seed: int) -> dict:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (rare, student, stopping, speed)}
+    parts = {part.__name__: part for part in (rare, student, stopping, audit, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("corpus", type=Path)

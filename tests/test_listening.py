@@ -1,9 +1,8 @@
 """The smart order, the search, carrying over, the audit and the estimate of errors left."""
 
-import re
-
 import numpy as np
 import pytest
+import soundfile
 from editor_page import EditorPage
 from helpers import earmark, events_of, finished, tiny, until, write_tones
 from playwright.sync_api import expect
@@ -12,6 +11,7 @@ from core.audio.clips import Clip
 from core.datasets.importing import import_dataset
 from core.jobs import indexing, queue
 from core.labels.dcase import write_events
+from core.labels.layers import rejoined
 from core.labels.table import Label
 from core.recipes.prepare import prepare_run
 from core.recipes.review_study import Reviewer, read_answers
@@ -91,7 +91,9 @@ def test_wrong_clips_come_first_with_the_reason(dataset):
     assert reasons["u09.wav"].startswith("High may be missing, by")
     assert reasons["u14.wav"].startswith("High may be wrong, by")
     assert order_of(dataset)[19][1] == CHECK
-    assert order_of(dataset, index=False)[0][1].startswith("The model is unsure of")
+    assert order_of(dataset, index=False)[0][1].endswith("probably right")
+    narrow = Choice("import-2", name="High", order="Spot checks only")
+    assert CHECK not in {reason for _, reason in upcoming(dataset, None, "Unlabelled", narrow)}
     append_edit(dataset, Edit("finish", "u09.wav", 0, 10), "me")
     later = order_of(dataset, passed=[("u14.wav", 0)])
     assert WRONG & {clip.timeline for clip, _ in later} == {"u21.wav"}
@@ -121,7 +123,7 @@ def test_other_nodes_have_an_opinion(workspace, tmp_path):
 
 def test_the_audit_finds_the_label_that_was_overlooked(dataset):
     assert next(iter(audited(dataset, indexing.ready_index(dataset)))) == Clip("g07.wav", 0, 10)
-    assert earmark("audit", "--data=d", "--most=1")["clips"][0]["doubt"] == "High may be missing"
+    assert earmark("audit", "--data=d", "--most=1")["clips"][0]["reason"] == "High may be missing"
 
 
 def test_a_verdict_reaches_along_a_long_event_but_not_into_what_was_heard(workspace, tmp_path):
@@ -132,6 +134,33 @@ def test_a_verdict_reaches_along_a_long_event_but_not_into_what_was_heard(worksp
     append_edit(own, Edit("accept", "a.wav", 30, 40, [Mark("Rain", 30, 40, True)]), "me")
     beside, alike = carried_over(own, None, "import-1", Label("a.wav", 10, 20, "Rain"), False)
     assert ([label[1:3] for label in beside], alike) == ([(5, 10), (20, 30), (40, 42)], [])
+    for label in beside:
+        append_edit(own, Edit("infer", *label[:3], [Mark("Rain", *label[1:3], True)]), "me")
+    assert [x[1:3] for x in rejoined(x for x in stacked_labels(own, "import-1") if x.present)] == [
+        (5, 42),
+        (45, 46),
+    ]
+
+
+def test_a_brief_sound_that_comes_again_is_found_wherever_it_falls(
+    workspace, models, shared, tmp_path, monkeypatch
+):
+    bark = soundfile.read(shared / "samples/audio/float32_48k.wav")[0][::3]
+    samples = 0.002 * np.random.default_rng(0).standard_normal(60 * 16_000)
+    onsets = [3.0, 14.3, 25.6, 36.9, 47.15]
+    for onset in onsets:
+        samples[round(onset * 16_000) :][: len(bark)] += 0.3 * bark
+    soundfile.write(tmp_path / "a.wav", samples, 16_000)
+    (tmp_path / "g.csv").write_text("a.wav,55,56,Dog,0.9")
+    import_dataset(workspace, tmp_path / "a.wav", "a", tmp_path / "g.csv")
+    monkeypatch.setattr(queue, "submit", finished)
+    indexing.launch_index(own := open_dataset(workspace, "a"))
+    _, alike = carried_over(
+        own, indexing.ready_index(own), "import-1", Label("a.wav", 3, 4, "Dog"), True
+    )
+    assert sorted(x[1:3] for x in alike) == [
+        pytest.approx((x, x + 1), abs=0.02) for x in onsets[1:]
+    ]
 
 
 def test_the_interval_of_errors_left_covers_however_the_other_clips_are_chosen():
@@ -198,6 +227,9 @@ def test_the_queue_reorders_ahead_of_the_clip_at_hand_and_counts_its_checks(data
     expect(page.get_by_text("needs 10 spot checks, and you have done 0")).to_be_visible()
 
     page.goto("/review?order=Spot+checks+only")
+    expect(page.locator(".editor .why")).to_have_text(CHECK)
+    page.reload()
+    expect(page.locator(".editor .why")).to_have_text(CHECK)
     editor = EditorPage(page, ["High", "Low"])
     while sum(row.is_check for row in finishes(dataset)) < 10:
         editor.press("x")
@@ -226,7 +258,7 @@ def test_one_example_starts_a_class_in_the_grid(dataset, page):
     assert len(found) == 13
     assert all(x.offset - x.onset == pytest.approx(2, abs=0.2) for x in found)
     page.get_by_role("button", name="Back to the queue").click()
-    expect(page.locator(".editor .file")).to_have_text("u00.wav")
+    expect(page.get_by_label("Label editor").locator(".file")).to_have_text("u00.wav")
 
 
 def test_a_correction_is_carried_over_as_inferred_and_one_undo_takes_it_back(dataset, page):
@@ -239,12 +271,12 @@ def test_a_correction_is_carried_over_as_inferred_and_one_undo_takes_it_back(dat
     editor = EditorPage(page, ["High", "Low"])
     editor.press("k")
     editor.pick("Whistle")  # the high tone
-    expect(editor.notice).to_have_text(re.compile("D also relabels [5-7] near-identical sounds."))
+    expect(editor.notice).to_have_text("D also relabels 7 near-identical sounds.")
     editor.press("d")
     editor.wait_until_saved()
     assert set(events_of(inferred())) == {(6, 8, "Whistle")}
     carried = {x.timeline for x in inferred()}
-    assert {"u06.wav"} < carried <= {f"u{n:02d}.wav" for n in (3, 6, 12, 15, 18, 24, 27)}
+    assert carried == {f"u{n:02d}.wav" for n in (3, 6, 12, 15, 18, 24, 27)}
     assert {x.timeline for x in stacked_labels(dataset) if x.kind == "corrections"} == {"u00.wav"}
     editor.press(*"nnnnnnk")
     expect(editor.selection).to_contain_text("Whistle, 6.00 to 8.00 s (inferred, not heard)")

@@ -26,10 +26,13 @@ export class Queue {
     return place.timeline ? this.find(place).catch(() => undefined) : undefined;
   }
 
-  /** Where this queue was left, or -1. */
-  get left() {
+  /** Where this queue was left, or -1. That clip gets back its reason. */
+  resume() {
     const place = JSON.parse(localStorage.getItem(this.bookmark));
-    return this.clips.findIndex((clip) => place && holds(clip, place));
+    const index = this.clips.findIndex((clip) => place && holds(clip, place));
+    if (index < 0 || !this.smart) return index;
+    Object.assign(this.clips[index], { reason: place.reason, isCheck: place.isCheck });
+    return this.clips[index].state ? -1 : index;
   }
 
   get firstOpen() {
@@ -69,8 +72,8 @@ export class Queue {
     return this.clips.push(asClip(await getJson("clip", { dataset: this.dataset, timeline, onset }))) - 1;
   }
 
-  mark({ timeline, onset }) {
-    localStorage.setItem(this.bookmark, JSON.stringify({ timeline, onset }));
+  mark({ timeline, onset, reason, isCheck }) {
+    localStorage.setItem(this.bookmark, JSON.stringify({ timeline, onset, reason, isCheck }));
     this.openedAt = performance.now();
     // Browsers limit how often the address may change.
     clearTimeout(this.timer);

@@ -5,7 +5,7 @@ import { timeOf } from "./clock.js";
 const VERBS = {
   accept: "accepted", reject: "rejected", relabel: "relabelled as", draw: "drew", resize: "resized", move: "moved",
   split: "split", merge: "merged", finish: "finished the clip, with", unsure: "was unsure", note: "noted",
-  restore: "restored an edit", infer: "carried a correction over to",
+  restore: "restored an edit", infer: "inferred",
 };
 
 export function inWords({ action, marks = [], note, refers, timeline }) {
@@ -15,5 +15,6 @@ export function inWords({ action, marks = [], note, refers, timeline }) {
   const what = action === "finish"
     ? [...new Set(shown.map((mark) => mark[0]))].join(", ") || "nothing"
     : name && `${name}, ${timeOf(timeline, onset, 2)} to ${timeOf(timeline, offset, 2)}`;
-  return [VERBS[action], note && `“${note}”`, what, refers && `(${refers} again)`].filter(Boolean).join(" ");
+  const isDenial = action === "infer" && !marks.some((mark) => mark[3]);
+  return [VERBS[action], isDenial && "no", note && `“${note}”`, what, refers && `(${refers} again)`].filter(Boolean).join(" ");
 }

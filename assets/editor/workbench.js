@@ -42,7 +42,8 @@ export class Workbench extends Panel {
     this.loader = new Loader(data, this);
     this.root.focus({ preventScroll: true });
     const { queue } = this;
-    const known = (isFirst ? await queue.linked() : undefined) ?? queue.left;
+    const left = queue.resume();
+    const known = (isFirst ? await queue.linked() : undefined) ?? left;
     const start = data.smart ? queue.gather(known) : known < 0 ? queue.firstOpen : known;
     this.fixed = Math.max(start + (known >= 0), queue.done);
     const ordering = this.reorder();

@@ -52,12 +52,13 @@ def uncovered(label: Label, above: Intervals | None) -> list[Label]:
 
 
 def rejoined(events: Iterable[Label]) -> list[Label]:
-    """Join a corrected event to what is left of the event that it was cut from."""
+    """Join a corrected or inferred event to what is left of the event that it was cut from."""
     result: list[Label] = []
     for event in sorted(events, key=lambda x: (x.timeline, x.name, x.onset)):
         last = result[-1] if result else event
         touch = (last.timeline, last.name, last.offset) == (event.timeline, event.name, event.onset)
-        if touch and (last.kind == "corrections") != (event.kind == "corrections"):
+        kinds = last.kind, event.kind
+        if touch and (kinds.count("corrections") == 1 or "inferred" in kinds):
             result[-1] = event._replace(onset=last.onset)
         else:
             result.append(event)

@@ -16,7 +16,8 @@ Sounds = Mapping[str, Sequence[str]]  # for each class, the teacher's classes th
 
 
 def marked_classes(dataset: Dataset) -> set[str]:
-    return {label.name for label in stacked_labels(dataset) if label.is_event}
+    usable = {x.path for x in dataset.recordings() if (x.split, x.domain) == ("train", "real")}
+    return {x.name for x in stacked_labels(dataset) if x.is_event and x.timeline in usable}
 
 
 def parse_sounds(dataset: Dataset, texts: Iterable[str]) -> dict[str, list[str]]:

@@ -60,8 +60,10 @@ class Reviewer:
         self.validation = self.given.only(self.given.clips >= index.training)
         answered = known_in(index, answers, self.classes, heard=True)
         self.answers = answered.only(~np.isin(answered.clips, self.given.clips))
-        if not len(self.answers.clips):
-            raise EarmarkError("Every clip that the answers are for has been labelled already.")
+        if len(self.answers.clips) < 2 * REFIT_EVERY:
+            raise EarmarkError(
+                "The study needs answers for 20 or more clips that nobody has labelled."
+            )
         self.opinions = opinions_of(dataset, [layer], index.clips[: index.real], self.classes)
         self.errors = np.zeros_like(self.opinions[0])
         self.errors[self.answers.clips] = self.opinions[0][self.answers.clips] != self.answers.tags

@@ -114,21 +114,3 @@ def pooled(seconds: np.ndarray) -> np.ndarray:
         np.maximum(second, np.minimum(first, each), out=second)
         np.maximum(first, each, out=first)
     return (first + second) / 2
-
-
-def out_of_fold(index: Index, known: Known, folds: int = 5) -> np.ndarray:
-    """Each known clip's logits, by a model that has not met its recording or, if the recordings
-    are few, its stretch of one."""
-    owners = index.owners[known.clips]
-    parts = (
-        owners % folds
-        if len(set(owners)) >= folds
-        else np.arange(len(owners)) * folds // len(owners)
-    )
-    result = np.empty(known.tags.shape, np.float32)
-    for part in np.unique(parts):
-        weights = fit(index, known.only(parts != part))
-        result[parts == part] = pooled(
-            second_logits(index.vectors[known.clips[parts == part]], weights)
-        )
-    return result

@@ -10,11 +10,12 @@ from threadpoolctl import threadpool_limits
 
 from core.audio.clips import Clip
 from core.audio.recording import MIXED
+from core.review.audit import doubts_of
 from core.review.index import Index
-from core.review.learner import Known, known_in, out_of_fold
+from core.review.learner import Known, known_in
 from core.review.opinions import opinions_of
 from core.review.queues import ANY_SCORE, CHECKS, GIVEN, Choice, narrowed, queues
-from core.review.ranking import CHECK, Pick, Ranking, audit_reasons, with_checks
+from core.review.ranking import CHECK, Pick, Ranking, with_checks
 from core.workspace.datasets import Dataset
 from core.workspace.layers import (
     IMPORTED,
@@ -52,12 +53,7 @@ def audited(dataset: Dataset, index: Index) -> dict[Clip, tuple[float, str]]:
 
 @lru_cache(2)
 def audit_of(dataset: Dataset, index: Index, state: tuple) -> dict[Clip, tuple[float, str]]:
-    known = imported(dataset, index, state)
-    reasons = (
-        audit_reasons(known, out_of_fold(index, known), dataset.classes())
-        if len(known.clips)
-        else {}
-    )
+    reasons = doubts_of(index, imported(dataset, index, state), dataset.classes())
     order = sorted(reasons, key=lambda number: -reasons[number][0])
     # Mixed clips are learnt from, but their labels hold by construction.
     return {
@@ -75,7 +71,10 @@ class Orderer:
         self.clips = index.clips[: index.real] if index else sources[source]
         self.numbers = {clip[:2]: number for number, clip in enumerate(self.clips)}
         self.pool = np.array([self.numbers[clip[:2]] for clip in own], int)[random_order(own)]
-        self.has_checks = not activities and not choice.name and choice.scores == ANY_SCORE
+        is_whole = (
+            not choice.name and choice.scores == ANY_SCORE and choice.state in ("Any", "To do")
+        )
+        self.has_checks = is_whole and not activities
         self.only_checks = choice.order == CHECKS
         named = [choice.layer, choice.other, *prediction_layers(dataset, activities)]
         layers = list(dict.fromkeys(filter(None, named)))[: 2 * bool(choice.layer)]
@@ -88,7 +87,8 @@ class Orderer:
         is_open[[number for number in gone if number is not None]] = False
         pool = self.pool[is_open[self.pool]]
         if self.only_checks:
-            picks = [Pick(number, CHECK) for number in pool[:HEAD]]
+            reason = CHECK if self.has_checks else "No spot check, since the queue is narrowed"
+            picks = [Pick(number, reason) for number in pool[:HEAD]]
         else:
             if self.index and self.learnt_at != (latest := latest_number(self.dataset)):
                 self.ranking.learn(self.index, known_now(self.dataset, self.index))

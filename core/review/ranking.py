@@ -1,6 +1,6 @@
 """The smart order: the clips whose labels are likeliest to be wrong, in some variety."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ LEARNT, ALIKE, OWN, OTHER, NODES, AROUND = (
 WEIGHTS = {LEARNT: 1.2, ALIKE: 0.38, OWN: 0.17, OTHER: 0.3, NODES: 0.3, AROUND: 0.5}
 BIAS = -0.6  # the light model leans towards presence
 RARITY, SAMENESS = 0.15, 0.3
-SHORTLIST = 1000
+SHORTLIST, DOUBTFUL = 1000, 0.2
 CHECK = "A spot check, drawn at random"
 Opinions = dict[str, np.ndarray]  # logits of (clips, classes), and NaN where there is none
 
@@ -89,7 +89,8 @@ class Ranking:
         source = max(against, key=against.__getitem__)
         name += " (rare)" * is_rare
         if source == OWN or against[source] <= 0:
-            return f"The model is unsure of {name}"
+            is_near = abs(self.opinions[OWN][number, column]) < 1
+            return f"The model is unsure of {name}" if is_near else f"{name} is not certain"
         return f"{name} may be {'wrong' if is_shown else 'missing'}, {source}"
 
     def head(self, pool: np.ndarray, count: int) -> list[Pick]:
@@ -107,8 +108,10 @@ class Ranking:
         for _ in range(min(count, len(pool))):
             at = int(np.where(left, doubts.sum(axis=1), -1).argmax())
             column, left[at] = int(doubts[at].argmax()), False
+            is_doubtful = abs(chances[at, column] - self.shown[pool[at], column]) > DOUBTFUL
+            reason = self.reason(pool[at], column, bool(rarity[column] > 4))
             picks.append(
-                Pick(int(pool[at]), self.reason(pool[at], column, bool(rarity[column] > 4)))
+                Pick(int(pool[at]), reason if is_doubtful else "Its labels are probably right")
             )
             if self.index:
                 same = (sounds[:, column] @ sounds[at, column]).clip(0) ** 2
@@ -127,18 +130,3 @@ def with_checks(picks: Sequence[Pick], checks: Sequence[int], place: int) -> lis
         if pick := next((pick for pick in source if pick.number not in result), None):
             result[pick.number] = pick
     return list(result.values())
-
-
-def audit_reasons(
-    known: Known, logits: np.ndarray, classes: Sequence[str]
-) -> Mapping[int, tuple[float, str]]:
-    """For each clip, the chance that its most doubtful given label is wrong, and which that is."""
-    chances = expit(1.4 * logits - 0.7)
-    doubts = np.nan_to_num(np.abs(known.tags - chances))
-    return {
-        int(clip): (
-            float(doubts[row, column]),
-            f"{classes[column]} may be {'wrong' if known.tags[row, column] == 1 else 'missing'}",
-        )
-        for row, (clip, column) in enumerate(zip(known.clips, doubts.argmax(axis=1), strict=True))
-    }

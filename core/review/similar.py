@@ -119,3 +119,14 @@ def sharpened(dataset: Dataset, found: Label) -> Label:
             onset, offset = (round(start + MOMENT * x, 3) for x in (pieces[0][0], pieces[-1][1]))
             return found._replace(onset=onset, offset=min(offset, recording.seconds))
     return found
+
+
+def shaped_like(dataset: Dataset, example: Label, found: Sequence[Label]) -> Iterator[Label]:
+    """Each with as much before and after what is audible as the example was given."""
+    core = sharpened(dataset, example)
+    before, after = (
+        np.clip(x, 0, 1) for x in (core.onset - example.onset, example.offset - core.offset)
+    )
+    for label in (sharpened(dataset, label) for label in found):
+        end = min(round(label.offset + after, 3), dataset.recording(label.timeline).seconds)
+        yield label._replace(onset=max(0, round(float(label.onset - before), 3)), offset=float(end))

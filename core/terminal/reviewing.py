@@ -38,10 +38,10 @@ def audit(
     if not has_labels or not (doubts := audited(dataset, built_index(dataset))):
         raise EarmarkError(f"Dataset {data} has no imported events or tags to audit.")
     rows: list[dict[str, Any]] = [
-        {"file": file, "onset": onset, "offset": offset, "chance": round(chance, 3), "doubt": doubt}
-        for (file, onset, offset), (chance, doubt) in list(doubts.items())[:most]
+        {"file": file, "onset": onset, "offset": offset, "doubt": round(doubt, 3), "reason": reason}
+        for (file, onset, offset), (doubt, reason) in list(doubts.items())[:most]
     ]
-    lines = ["{chance:.2f}  {file}, from {onset:g} s: {doubt}".format(**row) for row in rows]
+    lines = ["{doubt:.2f}  {file}, from {onset:g} s: {reason}".format(**row) for row in rows]
     show({"clips": rows}, "\n".join(lines), as_json)
 
 
@@ -94,8 +94,9 @@ def review(
     layers = prediction_layers(dataset)
     if (layer := layers[0] if layer in ("yamnet", "newest") else layer) not in layers:
         raise EarmarkError(f"Dataset {data} has no pseudo-labels named {layer}.")
-    print(f"The errors are those of {layer}.", file=sys.stderr)
     reviewer = Reviewer(dataset, built_index(dataset), layer, answers)
+    clips = f"{len(reviewer.answers.clips):,} clips that the answers cover and nobody has labelled"
+    print(f"The errors are those of {layer}, in the {clips}.", file=sys.stderr)
     with progress_bar() as progress, threadpool_limits(1):  # the products are small
         rows = list(study_rows(reviewer, config, seeds, progress))
     firsts = [(row["order"], row.pop("first_tenth")) for row in rows]

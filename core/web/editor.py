@@ -47,9 +47,12 @@ def editor(
     show in place of the compared run's."""
     timelines, states = {clip.timeline for clip in clips}, clip_states(dataset)
     events = [(x.name, x.onset, x.offset, x.timeline) for x in found[1] if x.timeline in timelines]
+    if is_smart := choice.order in (SMART, CHECKS):  # so that Back retraces the clips that are done
+        turns = {place: turn for turn, place in enumerate(states)}
+        clips = sorted(clips, key=lambda clip: turns.get(clip[:2], len(turns)))
     data = {
         "queue": queue,
-        "smart": [queue[0], choice, of_activities] if choice.order in (SMART, CHECKS) else None,
+        "smart": [queue[0], choice, of_activities] if is_smart else None,
         "way": way,
         "next": "Results has the score." if queue[0] == BLIND else "Retrain below.",
         "layer": choice.layer,

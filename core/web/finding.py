@@ -12,7 +12,7 @@ from core.review.carrying import carried_over
 from core.review.ordering import upcoming
 from core.review.queues import Choice
 from core.review.ranking import CHECK
-from core.review.similar import judged_of, more_like, sharpened
+from core.review.similar import judged_of, more_like, shaped_like
 from core.workspace.datasets import Dataset
 
 PAGE = 24
@@ -44,11 +44,12 @@ def order(dataset: Dataset, body: bytes) -> list[Any]:
 
 def similar(dataset: Dataset, body: bytes) -> list[Any]:
     example, passed = TypeAdapter(Search).validate_json(body)
+    example = example._replace(name=dataset.renames().get(example.name, example.name))
     index = ready_index(dataset)
     if not index or not index.real or not len(index.seconds(Clip(*example[:3]))):
         raise EarmarkError("Similar sounds are found from training and validation recordings only.")
     found = more_like(index, example, judged_of(dataset, example.name), passed, PAGE)
-    return [(*sharpened(dataset, label)[:4], False, label.score) for label in found]
+    return [(*label[:4], False, label.score) for label in shaped_like(dataset, example, found)]
 
 
 def carry(dataset: Dataset, body: bytes) -> dict[str, list[Any]]:

@@ -17,7 +17,7 @@ from core.recipes.prepare import prepare_run
 from core.recipes.review_study import Reviewer, read_answers
 from core.review.carrying import carried_over
 from core.review.learner import pooled
-from core.review.opinions import opinions_of
+from core.review.opinions import around, opinions_of
 from core.review.ordering import audited, upcoming
 from core.review.queues import SMART, Choice, queues
 from core.review.ranking import CHECK, NODES, Pick, of_others, with_checks
@@ -78,6 +78,12 @@ def test_the_two_highest_seconds_and_the_others_in_a_group_by_hand():
     others = of_others(groups, chances, 0)
     assert others[0, :, 0].tolist() == [0.25, 0.75, 0.5]
     assert np.isnan(others[1, 1:]).all()
+
+
+def test_the_clips_around_an_activity_end_at_a_gap():
+    clips = [Clip("/a", onset, onset + 10) for onset in (0, 10, 20, 100)]
+    means = around(clips, np.array([[1.0], [0], [1], [1]]))[:, 0]
+    assert means == pytest.approx([0.5, 1, 0.5, np.nan], nan_ok=True)
 
 
 def test_spot_checks_take_their_places_and_no_clip_comes_twice():

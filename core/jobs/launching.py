@@ -23,7 +23,7 @@ from core.workspace.runs import FORMAT, Run, Status
 
 
 def expanded(dataset: Dataset, settings: Mapping[str, Any]) -> dict[str, Any]:
-    return {"expansion": dataset.expansion, **settings}
+    return {"expansion": dataset.expansion, **settings} if dataset.expansion > 1 else {**settings}
 
 
 def launch(recipe: str, dataset: Dataset, preset: str, settings: Mapping[str, Any]) -> Run:

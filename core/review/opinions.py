@@ -1,6 +1,7 @@
 """What runs, other nodes and neighbouring clips say of each clip."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import convolve1d
@@ -63,6 +64,16 @@ def moments_of(dataset: Dataset, clips: Sequence[Clip]) -> np.ndarray:
     return np.array([numbers.setdefault(moment, len(numbers)) for moment in moments])
 
 
+def around(clips: Sequence[Clip], tags: np.ndarray) -> np.ndarray:
+    """The mean of up to three clips on either side, but not across a gap in the audio."""
+    breaks = [a.timeline != b.timeline or a.offset != b.onset for a, b in pairwise(clips)]
+    means = []
+    for own in np.split(np.c_[tags, np.ones(len(tags), np.float32)], np.flatnonzero(breaks) + 1):
+        sums = convolve1d(own, [1, 1, 1, 0, 1, 1, 1], axis=0, mode="constant")
+        means.append(sums[:, :-1] / np.where(sums[:, -1:], sums[:, -1:], np.nan))
+    return np.concatenate(means)
+
+
 def opinions_of(
     dataset: Dataset, layers: Sequence[str], clips: Sequence[Clip], classes: Sequence[str]
 ) -> tuple[np.ndarray, Opinions]:
@@ -76,7 +87,7 @@ def opinions_of(
         theirs, logits = model_view(dataset, other, clips, classes)
         opinions[OTHER] = np.where(theirs.any(axis=0), logits, np.nan)  # it may lack a class
     if is_clock(clips[0].timeline):  # an activity lasts
-        opinions[AROUND] = as_logits(convolve1d(tags, np.array([1, 1, 1, 0, 1, 1, 1]) / 6, axis=0))
+        opinions[AROUND] = as_logits(around(clips, tags))
     elif dataset.shares_clocks():
         opinions[NODES] = as_logits(of_others(moments_of(dataset, clips)[:, None], tags, 0)[0])
     return shown, opinions

@@ -105,6 +105,8 @@ def whole_layer(
 ) -> list[Label]:
     """A model's events and tags, and maybe its absences that have scores: everywhere, or on the
     timelines that have corrections."""
+    if name and all(layer.name != name for layer in stored_layers(dataset)):
+        all_layers(dataset)
     rows = dataset.workspace.query(
         f"""SELECT timeline, onset, "offset", classes.name, present, is_tag, score
         FROM labels JOIN named_classes AS classes ON classes.id = class

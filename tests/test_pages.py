@@ -37,7 +37,7 @@ def test_the_whole_loop(page, workspace, corpus):
     expect(page.get_by_text("frame consistency")).to_be_visible(timeout=LONG)
     expect(page.get_by_text("Event F1")).to_be_visible(timeout=LONG)
 
-    go(page, "Review")
+    page.goto("/review?order=In+order+of+time")
     editor = EditorPage(page, ["High", "Low"])
     expect(editor.selection).to_contain_text("Low")
     expect(editor.selection).to_contain_text("the model's")
@@ -89,7 +89,7 @@ def test_one_click_makes_a_demo_with_a_gap_that_outlives_the_server(page, server
     server.start()
     page.reload()
     page.get_by_role("button", name="Review its labels").click()
-    expect(page.locator(".editor .selection")).to_contain_text("the model's")
+    expect(page.locator(".editor .notice")).to_contain_text("Shading: its score")
 
 
 def test_a_run_is_cancelled_and_resumed_from_the_page(page, dataset):

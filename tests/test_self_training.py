@@ -178,7 +178,7 @@ def test_missing_nodes_and_odd_files_are_ordinary(workspace, tmp_path):
 def test_too_little_disk_is_refused_before_anything_starts(workspace, home_folder, monkeypatch):
     dataset = imported(workspace, home_folder, "home")
     monkeypatch.setattr(caching.shutil, "disk_usage", lambda _: namedtuple("Usage", "free")(1e8))
-    with pytest.raises(EarmarkError, match=r"need 0\.5 GB .* 0\.1 GB are free"):
+    with pytest.raises(EarmarkError, match=r"needs 0\.5 GB .* 0\.1 GB are free"):
         student(dataset)
     assert not list(workspace.runs_folder.glob("*"))
 

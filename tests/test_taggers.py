@@ -48,7 +48,7 @@ def test_one_command_trains_the_tagger_and_then_its_student(dataset, workspace, 
     assert student.read("manifest")["teacher"] == "run-1"
     assert weights(student) == weights(trained(dataset, tiny(pseudo_labels="run-1")))
     refused = command("predict", "run-1", corpus, "--out", workspace.folder / "found.tsv")
-    assert "run-1 is a tagger" in refused.stderr
+    assert "run-1 has no model to run" in refused.stderr
 
 
 def test_a_tagger_learns_nothing_from_validation_audio(

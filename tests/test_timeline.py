@@ -66,7 +66,7 @@ def test_the_timeline_shows_plays_and_corrects(home, page):
     page.keyboard.press("3")
     page.keyboard.press("Control+z")
     expect(page.get_by_role("button", name="<b>guests</b>")).to_be_visible()
-    expect(page.locator(".legendtext", has_text="<b>guests</b>")).to_be_visible()  # of the hours
+    expect(page.locator(".legendtext", has_text="<b>guests</b>").first).to_be_visible()
     expect(timeline.saving).to_have_text("Saved")
     edges = [second(0, "cooking", x) for x in (10, 15, 20, 30)]
     names = "<b>guests</b>", "absence", "<b>guests</b>"

@@ -58,7 +58,7 @@ class Reviewer:
         self.index, self.classes = index, dataset.classes()
         self.given = known_now(dataset, index)
         self.validation = self.given.only(self.given.clips >= index.training)
-        answered = known_in(index, answers, self.classes, heard=True)
+        answered = known_in(index, answers, self.classes)
         self.answers = answered.only(~np.isin(answered.clips, self.given.clips))
         if len(self.answers.clips) < 2 * REFIT_EVERY:
             raise EarmarkError(

@@ -12,7 +12,7 @@ from core.review.index import SIZE, Index
 from core.review.queues import by_clip
 
 # What a second weighs. A tagged one may not hold the sound, and most hold none of a class.
-SYNTHETIC, IMPORTED, HEARD, GUESSED, TAGGED, ABSENT = 0.15, 1.0, 1.0, 0.3, 0.35, 0.33
+SYNTHETIC, REAL, GUESSED, TAGGED, ABSENT = 0.15, 1.0, 0.3, 0.35, 0.33
 FEWEST_PRESENT, FEWEST_ABSENT, MOST_ROWS = 20, 200, 4000  # seconds
 FULL_WEIGHT = 1000  # with less, it is held back less, or it would be sure of nothing
 LEAST_SHARE, MOST_BOOST = 0.1, 10  # a rare class is weighted up towards this share
@@ -35,7 +35,7 @@ class Known(NamedTuple):
         return Known(*map(np.concatenate, zip(rest, top, strict=True)))
 
 
-def known_in(index: Index, labels: Sequence[Label], classes: Sequence[str], heard: bool) -> Known:
+def known_in(index: Index, labels: Sequence[Label], classes: Sequence[str]) -> Known:
     timelines = {label.timeline for label in labels} & index.firsts.keys()
     numbers = {index.clips[n]: n for path in timelines for n in range(*index.firsts[path])}
     groups = by_clip([x for x in labels if x.name in classes], list(numbers), absent_too=True)
@@ -47,7 +47,7 @@ def known_in(index: Index, labels: Sequence[Label], classes: Sequence[str], hear
         seconds[row] = np.resize(frames, seconds.shape[1:])
     clips = np.array([numbers[clip] for clip in groups], int)
     is_synthetic = (clips >= index.real) & (clips < index.training)
-    weights = np.where(is_synthetic, SYNTHETIC, HEARD if heard else IMPORTED)
+    weights = np.where(is_synthetic, SYNTHETIC, REAL)
     return Known(clips, seconds, tags, weights).only(np.argsort(clips))
 
 

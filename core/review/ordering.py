@@ -32,11 +32,11 @@ ONE_AT_A_TIME = threading.Lock()
 
 @lru_cache(2)
 def imported(dataset: Dataset, index: Index, state: tuple) -> Known:
-    return known_in(index, stacked_labels(dataset, kinds=IMPORTED), dataset.classes(), False)
+    return known_in(index, stacked_labels(dataset, kinds=IMPORTED), dataset.classes())
 
 
 def known_now(dataset: Dataset, index: Index) -> Known:
-    heard = known_in(index, corrected_labels(dataset), dataset.classes(), True)
+    heard = known_in(index, corrected_labels(dataset), dataset.classes())
     return imported(dataset, index, state_of(dataset)).under(heard)
 
 

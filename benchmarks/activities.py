@@ -7,14 +7,12 @@ the memory that SINS takes, and no scores. Memory is read from Linux's /proc.
 
 import argparse
 import json
-import threading
 import time
-from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
-from commands import earmark, fresh_workspace
+from commands import earmark, fresh_workspace, peak_memory
 
 from core.audio.cache import cache_path
 from core.recipes.activity.config import activity_config
@@ -29,31 +27,10 @@ WEEK_START, WEEK_MINUTES = datetime(2017, 1, 30, 4, 40), 8933
 BRIEF = "--set=folds=3", "--set=steps=100"
 
 
-def memory_in_use(workspace: Path) -> int:
-    """The proportional set size, in bytes, of all of Earmark's processes on this workspace."""
-    total = 0
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if bytes(workspace) in (process / "environ").read_bytes():
-                total += 1024 * int(
-                    (process / "smaps_rollup").read_text().split("Pss:")[1].split()[0]
-                )
-    return total
-
-
 def measured(*arguments: object) -> dict:
-    workspace, samples, done = Workspace().folder, [0], threading.Event()
-
-    def watch() -> None:
-        while not done.wait(2):
-            samples.append(memory_in_use(workspace))
-
-    threading.Thread(target=watch, daemon=True).start()
-    result = earmark(*arguments)
-    done.set()
-    return {key: result[key] for key in ("metrics", "wall_s")} | {
-        "peak_gb": round(max(samples) / 1e9, 2)
-    }
+    with peak_memory(every=2) as peak:
+        result = earmark(*arguments)
+    return {key: result[key] for key in ("metrics", "wall_s")} | {"peak_mb": peak()}
 
 
 def review(count: int) -> None:

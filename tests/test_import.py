@@ -6,6 +6,7 @@ from helpers import events_of, tiny, write_tones
 
 from core.datasets.importing import import_dataset
 from core.errors import EarmarkError
+from core.jobs.indexing import index_job
 from core.recipes.exporting import current_labels
 from core.recipes.prepare import prepare_run
 from core.review.queues import queues
@@ -156,7 +157,12 @@ def test_another_card_with_the_same_names_does_not_get_the_labels(bring, workspa
     for folder in (tmp_path / "audio", shutil.copytree(tmp_path / "audio", tmp_path / "card")):
         with pytest.raises(EarmarkError, match=r"other audio .* a\.wav"):
             import_dataset(workspace, folder, "own")
+    index = index_job(open_dataset(workspace, "own"))
     assert bring(edited=True)[0].recordings == 3
+    assert index_job(open_dataset(workspace, "own")) != index
+    write_tones(tmp_path / "audio/a.wav", [(3, 9, "Low")], seconds=9, seed=1)  # the same start
+    with pytest.raises(EarmarkError, match="other audio"):
+        bring()
 
 
 def test_guesses_for_one_recording_leave_those_for_the_others_in_the_export(bring):

@@ -6,7 +6,7 @@ import torch
 from scipy import signal
 from torch import tensor
 
-from core.models.blocks import Gate
+from core.models.blocks import Dropout, GatedBlock
 from core.models.crnn import AttentionPooling
 from core.models.levels import Levels
 from core.recipes.config import load_config
@@ -34,10 +34,21 @@ def test_attention_pooling_by_hand(silence, first):
 
 
 def test_the_gate_by_hand():
-    gate = Gate(2)
+    gate = GatedBlock(1, 2, (1, 1), 0)
     gate.linear.weight.data, gate.linear.bias.data = tensor([[0.0, 1], [2, 0]]), tensor([1.0, 0])
-    gated = gate(tensor([math.log(3), 0]).view(1, 2, 1, 1))
+    gated = gate.gate_and_pool(tensor([math.log(3), 0]).view(1, 1, 1, 2))
     assert gated.flatten().tolist() == pytest.approx([1 * 3 / 4, 2 * math.log(3) / 2])
+
+
+@pytest.mark.parametrize("share", [0.5, 0.2])
+def test_dropout_drops_its_share_anew_each_time_and_keeps_the_mean(share):
+    torch.manual_seed(0)
+    dropout, ones = Dropout(share), torch.ones(400, 500)
+    first, second = dropout(ones), dropout(ones)
+    assert first.unique().tolist() == pytest.approx([0, 1 / (1 - share)])
+    assert (first == 0).float().mean() == pytest.approx(share, abs=0.005)
+    assert ((first == 0) & (second == 0)).float().mean() == pytest.approx(share**2, abs=0.005)
+    assert torch.equal(dropout.eval()(ones), ones)
 
 
 def block(inputs, outputs):
@@ -55,7 +66,7 @@ def test_the_paper_preset_has_the_published_sizes():
         detector = Detector(load_config("paper", {"model": model}), CLASSES)
         assert sum(weight.numel() for weight in detector.parameters()) == size
         levels = detector.levels(torch.rand(2, 628, 128))
-        assert [maps.shape[2] for maps in detector.network.scales(levels)] == scales
+        assert [maps.shape[3] for maps in detector.network.scales(levels.mT)] == scales
         assert detector(levels).hidden.shape == (2, 157, 256)
     assert (detector.clip_frames, detector.frame_seconds) == (157, 0.06375)
 

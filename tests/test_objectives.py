@@ -117,7 +117,7 @@ def test_the_teacher_gets_no_gradient(method):
 def quarter_mixes(monkeypatch):
     """λ = 1/4, and partners in reverse order."""
 
-    def fixed(rows, among, alpha):
+    def fixed(rows, among, alpha, device):
         return Mix(rows, torch.arange(among.start, among.stop).flip(0), 0.25)
 
     monkeypatch.setattr(interpolation, "draw_mix", fixed)
@@ -152,15 +152,15 @@ def test_ict_across_domains(quarter_mixes):
 
 def test_partners_are_a_permutation_and_lambda_is_beta():
     torch.manual_seed(0)
-    mixes = [draw_mix(slice(4, 9), slice(4, 9), 2.0) for _ in range(2000)]
+    mixes = [draw_mix(slice(4, 9), slice(4, 9), 2.0, "cpu") for _ in range(2000)]
     assert all(sorted(mix.partners.tolist()) == [4, 5, 6, 7, 8] for mix in mixes)
     assert tensor([mix.share for mix in mixes]).var() == pytest.approx(1 / 20, rel=0.1)
-    assert set(draw_mix(slice(4, 9), slice(0, 2), 2.0).partners.tolist()) == {0, 1}
+    assert set(draw_mix(slice(4, 9), slice(0, 2), 2.0, "cpu").partners.tolist()) == {0, 1}
 
 
 @pytest.mark.parametrize("with_teacher", [False, True])
 def test_sct_and_scmt(monkeypatch, with_teacher):
-    monkeypatch.setattr(shift, "draw_shifts", lambda clips, most: [1] * clips)
+    monkeypatch.setattr(shift, "draw_shifts", lambda like, most: torch.ones(len(like), dtype=int))
     # Two frames of two bands. The network halves its second frame, so it is not shift-invariant:
     #              as it is     rolled in time   rolled in frequency
     # timed        (0.8, 0.2)   (0.4, 0.4)       (0.6, 0.1)
@@ -191,8 +191,11 @@ def test_a_time_shift_moves_features_and_targets_together():
     step = step_of(Echo(), events, events, synthetic=8)
     objective = ShiftConsistency(teacher_of(Echo()).shared, 32, 0, True)
     assert sum(objective.losses(step).values()) == 0
-    assert shift.roll(tensor([[1, 0, 0], [1, 0, 0]]), [1, -1], 1).tolist() == [[0, 1, 0], [0, 0, 1]]
-    assert set(shift.draw_shifts(500, 4)) == set(range(-4, 5))
+    assert shift.roll(tensor([[1, 0, 0], [1, 0, 0]]), tensor([1, -1]), 1).tolist() == [
+        [0, 1, 0],
+        [0, 0, 1],
+    ]
+    assert set(shift.draw_shifts(torch.empty(500), 4).tolist()) == set(range(-4, 5))
 
 
 def test_the_reversal_keeps_values_and_flips_the_gradient():

@@ -37,7 +37,7 @@ from core.recipes.activity.students import place_of
 from core.recipes.activity.teaching import plan_for
 from core.recipes.outputs import read_arrays, write_arrays
 from core.recipes.predicting import predict
-from core.teachers.forest import Forests, agreement, median_of_three
+from core.teachers.forest import Forests, Guesses, agreement, in_context, median_of_three
 from core.workspace.history import open_run
 
 pytestmark = pytest.mark.usefixtures("models")
@@ -60,6 +60,13 @@ def test_the_median_reads_the_unfiltered_labels_and_stops_at_gaps():
         0,
         NONE,
     ]
+
+
+def test_sure_neighbours_outvote_a_clip_unless_a_gap_parts_them():
+    # With weights of (1/2, 1, 1/2), the second has 0.4 + 0.45 + 0.45 against 0.6 + 0.05 + 0.05.
+    guesses = Guesses(np.array([[0.9, 0.1], [0.4, 0.6], [0.9, 0.1], [0, 0], [0.1, 0.9]]))
+    assert in_context(guesses, np.arange(5) > 0, 1).tolist() == [0, 0, 0, NONE, 1]
+    assert in_context(guesses, np.arange(5) > 2, 1).tolist() == [0, 1, 0, NONE, 1]
 
 
 def test_agreement_counts_labelled_neighbours_on_this_side_of_a_gap():

@@ -42,21 +42,21 @@ def test_the_teachers_noise_is_30_db_under_each_band():
     assert noise.std(1)[0].tolist() == pytest.approx([0.0316, 0.316], rel=0.02)
 
 
-@pytest.mark.parametrize("seconds", [3.3, 10, 47.1])
-def test_sound_and_targets_move_together_in_recordings_of_any_length(tmp_path, seconds):
+@pytest.mark.parametrize(("seconds", "stretch"), [(3.3, 0), (10, 0), (47.1, 0), (10, 0.5)])
+def test_sound_and_targets_move_together_in_recordings_of_any_length(tmp_path, seconds, stretch):
     events = [(onset, onset + 0.8, "High") for onset in np.arange(0.8, seconds - 1, 4)]
     audio = write_tones(tmp_path / "a.wav", events, seconds)
     labels = [Label("a", 0, seconds, "High", False), *(Label("a", *event) for event in events)]
     features = cached_features(audio, MelSpectrum(16_000, 1024, 320, 64), tmp_path)
-    sampler = ClipSampler(["High"], 125, 0.08)
+    sampler = ClipSampler(["High"], 125, 0.08, 4, stretch=stretch)
     sampler.add(Recording("a", seconds, 16_000, 1), features, labels)
     batch = sampler.draw({"timed": 30}, np.random.default_rng(0))
-    loudness = batch.power.sum(2).view(30, 125, 4).mean(2)
+    loudness = batch.power.sum(2).view(30, 125, 4)[..., 2]
     assert torch.equal(loudness > loudness.max() / 2, batch.frames[..., 0] == 1)
 
 
 def test_a_corrected_clip_of_a_long_recording_has_its_own_stream():
-    sampler = ClipSampler(["High"], 125, 0.08)
+    sampler = ClipSampler(["High"], 125, 0.08, 4)
     finished = Label("a", 20, 30, "High", False, kind="corrections")
     sampler.add(Recording("a", 3600, 16_000, 1), None, [finished])
     assert [clip.first for clip in sampler.streams["timed"]] == [250]

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 File: TypeAlias = "soundfile.SoundFile | Container"
 BLOCK_SAMPLES = 1 << 20
+START, MOMENT = 16_384, 16  # samples, for telling recordings apart
 
 
 class AudioError(EarmarkError):
@@ -116,12 +117,16 @@ def probe(path: Path) -> AudioInfo:
 
 
 def identify(path: Path) -> tuple[AudioInfo, str]:
-    """With the levels of 32 moments near its start. A tag or a longer end changes none."""
+    """With the levels of 32 moments near its start, and of later ones, each twice as far in as the
+    last. A tag changes none, and a longer end only adds more."""
     with opened(path) as file:
         info = AudioInfo(file.frames / file.samplerate, file.samplerate, file.channels)
-        samples = read(file, 16_384)
+        moments = [*np.resize(read(file, START), START).reshape(32, -1)[:, -MOMENT:]]
+        for power in range(1, (max(0, file.frames - MOMENT) // START).bit_length()):
+            file.seek(START << power)
+            moments.append(np.resize(read(file, MOMENT), MOMENT))
     # Coarse, since another version of a decoder may differ in the last bits.
-    levels = 10 * np.log10(np.resize(samples, 16_384).reshape(32, -1)[:, -16:].var(axis=1) + 1e-12)
+    levels = 10 * np.log10(np.var(moments, axis=1) + 1e-12)
     return info, (2 * levels + 250).clip(0, 255).astype(np.uint8).tobytes().hex()
 
 

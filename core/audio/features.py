@@ -7,8 +7,6 @@ from typing import ClassVar
 import numpy as np
 from scipy import fft, sparse
 
-TIME_STRIDE = 4  # hops to each frame that a network scores
-
 
 def hertz_to_mel(hertz: np.ndarray) -> np.ndarray:
     """Slaney's scale: linear below 1 kHz, logarithmic above."""

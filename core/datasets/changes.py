@@ -6,20 +6,20 @@ from core.audio.decode import is_same_content
 from core.audio.recording import Recording
 from core.errors import EarmarkError
 from core.progress import counted
-from core.workspace.datasets import (
-    Dataset,
-)
-from core.workspace.layers import (
-    stacked_labels,
-)
+from core.workspace.datasets import Dataset
+from core.workspace.layers import stacked_labels
+
+
+def changed_paths(known: dict[str, Recording], found: dict[str, Recording]) -> set[str]:
+    both = known.keys() & found.keys()
+    return {x for x in both if not is_same_content(known[x].content, found[x].content)}
 
 
 def check_unchanged(
     dataset: Dataset, root: Path, known: dict[str, Recording], found: dict[str, Recording]
 ) -> None:
     """Two recorders on one schedule write the same names and lengths."""
-    both = known.keys() & found.keys()
-    other = {x for x in both if not is_same_content(known[x].content, found[x].content)}
+    other = changed_paths(known, found)
     if other and (other := other & {label.timeline for label in stacked_labels(dataset)}):
         raise EarmarkError(
             f"{root} has other audio than {dataset.name} under {counted(len(other), 'name')} with "

@@ -8,7 +8,7 @@ from core.audio.decode import AudioError, identify
 from core.audio.recording import Recording
 from core.datasets.annotations import Annotations, Skipped
 from core.datasets.audioset import find_audioset
-from core.datasets.changes import check_unchanged, has_moved
+from core.datasets.changes import changed_paths, check_unchanged, has_moved
 from core.datasets.checks import band_notes, own_recordings
 from core.datasets.desed import find_desed
 from core.datasets.folder import find_folder
@@ -126,6 +126,8 @@ def import_dataset(
         number = store_recordings(
             database, name, layout.root, simulated, recordings.values(), layout.calendar
         )
+        if edited or changed_paths(known, found):  # what was computed from the old sound is void
+            database.execute("UPDATE datasets SET edition = edition + 1 WHERE id = ?", (number,))
         # A layout's own labels are read with every import, and must not bury later ones each time.
         store_layer(database, number, own, seconds, to_top=False)
         store_layer(database, number, guessed, seconds, to_top=not given.labels)

@@ -14,8 +14,8 @@ from core.workspace.runs import Run, Status
 
 
 @lru_cache(4)
-def job_for(dataset: Dataset, state: tuple) -> Run:
-    key = index_key(indexed(dataset.recordings()), dataset.expansion)
+def job_for(dataset: Dataset, edition: int, state: tuple) -> Run:
+    key = index_key(indexed(dataset.recordings()), dataset.expansion, edition)
     return Run(dataset.workspace.cache / f"index-{dataset.id}-{key}")
 
 
@@ -23,7 +23,8 @@ def index_job(dataset: Dataset) -> Run:
     """For the dataset as it is now. It may not have been launched."""
     statement = """SELECT split, count(*), total(seconds), min(path) FROM recordings
         WHERE dataset = ? GROUP BY split"""
-    return job_for(dataset, tuple(dataset.workspace.query(statement, dataset.id)))
+    ((edition,),) = dataset.workspace.query("SELECT edition FROM datasets WHERE id = ?", dataset.id)
+    return job_for(dataset, edition, tuple(dataset.workspace.query(statement, dataset.id)))
 
 
 def ready_index(dataset: Dataset) -> Index | None:

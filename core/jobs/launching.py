@@ -26,12 +26,16 @@ def expanded(dataset: Dataset, settings: Mapping[str, Any]) -> dict[str, Any]:
     return {"expansion": dataset.expansion, **settings} if dataset.expansion > 1 else {**settings}
 
 
+def settled(recipe: str, dataset: Dataset, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """With those that follow from the dataset."""
+    teacher = named_teacher(dataset) if recipe == "events" else None
+    return ({"pseudo_labels": teacher} if teacher else {}) | expanded(dataset, settings)
+
+
 def launch(recipe: str, dataset: Dataset, preset: str, settings: Mapping[str, Any]) -> Run:
-    settings = expanded(dataset, settings)
+    settings = settled(recipe, dataset, settings)
     match recipe:
         case "events":
-            if teacher := named_teacher(dataset):
-                settings.setdefault("pseudo_labels", teacher)
             run = prepare_run(dataset, load_config(preset, settings))
         case "tagger":
             run = prepare_any_tagger(dataset, preset, settings)

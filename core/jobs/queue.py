@@ -15,6 +15,7 @@ from core.workspace.runs import Run, Status
 # By default glibc hands large blocks back to the system and fetches them again in every step.
 ALLOCATOR = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**32)}
 CANCEL_SECONDS = 10
+HOME = Path(core.__file__).parents[1]  # from here, Python finds `core` even if it is not installed
 
 
 def environment() -> dict[str, str]:
@@ -34,7 +35,7 @@ def submit(run: Run) -> None:
     with (run.folder / "worker.log").open("ab") as log:
         subprocess.Popen(
             [sys.executable, "-m", "core.jobs.worker", str(run.folder)],
-            cwd=Path(core.__file__).parents[1],  # finds `core` in a checkout that is not installed
+            cwd=HOME,
             env=environment(),
             stdin=subprocess.DEVNULL,
             stdout=log,

@@ -26,6 +26,7 @@ class Table:
     is_timed: bool = True
     has_labels: bool = True  # or else it only lists files
     has_scores: bool = False
+    expansion: int = 1  # of the models that its labels may come from
     names_files: bool = True  # or else its one recording is named after it
     notes: list[str] = field(default_factory=list)
     following: dict[str, str] = field(default_factory=dict)  # the file that an event runs on into

@@ -1,6 +1,7 @@
 """Writing labels in the format of another tool."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -29,6 +30,7 @@ ENDINGS: dict[str, Format] = {
     ".csv": "csv",
     ".json": "label-studio",
 }
+MODEL_HERTZ = 8000  # the highest that a model hears, without time expansion
 RAVEN = [
     "Selection", "View", "Channel", "Begin Time (s)", "End Time (s)", "Low Freq (Hz)",
     "High Freq (Hz)", "Begin Path", "File Offset (s)", "Annotation",
@@ -60,11 +62,12 @@ def audacity_rows(events: Sequence[Label]) -> Iterator[list[str]]:
 def raven_rows(table: Table, root: Path | None) -> Iterator[list[str]]:
     """Begin Time runs across the files, as when they are opened in Raven as one sequence."""
     groups, before, count = by_timeline(table.events), 0.0, 0
+    highest = MODEL_HERTZ * table.expansion if table.expansion > 1 else WHOLE_BAND[1]
     yield [*RAVEN, *["Score"] * table.has_scores]
     for file, seconds in table.files.items():
         for x in groups.get(file, []):
             count += 1
-            band = x.low or 0, x.high or WHOLE_BAND[1]
+            band = x.low or 0, x.high or highest
             numbers = map(decimal, (before + x.onset, before + x.offset, *band))
             yield [
                 *(str(count), "Spectrogram 1", str(x.channel + 1), *numbers),
@@ -98,7 +101,7 @@ def write_for_editor(out: Path, table: Table, to: Format, root: Path | None) -> 
     out.mkdir(parents=True, exist_ok=True)
     groups = by_timeline(table.events)
     for file in table.files:
-        own = Table(out, to, groups.get(file, []), {file: None}, has_scores=table.has_scores)
+        own = replace(table, labels=groups.get(file, []), files={file: None})
         if to == "raven":
             write_tabs(out / file_for(file, ".Table.1.selections.txt"), raven_rows(own, root))
         else:

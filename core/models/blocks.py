@@ -1,8 +1,16 @@
-"""The two kinds of convolutional block. Both shrink (time, bands) by the factors given."""
+"""The two kinds of convolutional block.
+
+Maps are (clips, channels, bands, frames), with channels last in memory. Time is the inner axis,
+since a CPU convolves along that one, and deep maps have too few bands to keep it busy.
+"""
 
 import math
+from functools import cache
 
+import torch
 from torch import Tensor, nn
+
+CACHED_VALUES = 2**20  # as many as stay in a processor's cache from one operation to the next
 
 
 def strided_block(inputs: int, outputs: int, shrink: tuple[int, int]) -> nn.Module:
@@ -14,26 +22,47 @@ def strided_block(inputs: int, outputs: int, shrink: tuple[int, int]) -> nn.Modu
     )
 
 
-class Gate(nn.Module):
-    """GLU(x) = Linear(x)·σ(x), with the linear map acting on channels."""
+@cache
+def mask_stock(size: int, share: float, dtype: torch.dtype) -> Tensor:
+    kept = torch.rand(size, generator=torch.Generator().manual_seed(0)) >= share
+    return (kept / (1 - share)).to(dtype)
 
-    def __init__(self, channels: int) -> None:
+
+class Dropout(nn.Dropout):
+    """On a CPU, drawing masks takes longer than the convolutions. So each mask is cut, at a random
+    place, from one long one."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not (self.training and self.p and input.is_cpu):
+            return super().forward(input)
+        size = max(4 * CACHED_VALUES, 2 ** (input.numel().bit_length() + 1))
+        first = int(torch.randint(size // 2, ()))
+        return input * mask_stock(size, self.p, input.dtype)[first:][: input.numel()].view_as(input)
+
+
+class GatedBlock(nn.Module):
+    """The published block: convolution, batch norm, GLU(x) = Linear(x)·σ(x), dropout, pooling."""
+
+    def __init__(self, inputs: int, outputs: int, shrink: tuple[int, int], dropout: float) -> None:
         super().__init__()
-        self.linear = nn.Linear(channels, channels)
+        self.convolution = nn.Conv2d(inputs, outputs, 3, padding=1)
+        self.norm = nn.BatchNorm2d(outputs, eps=1e-3, momentum=0.99)
+        self.linear = nn.Linear(outputs, outputs)
+        self.dropout = Dropout(dropout)
+        self.pool = nn.AvgPool2d(shrink, ceil_mode=shrink[0] > 1)
 
     def forward(self, maps: Tensor) -> Tensor:
-        return self.linear(maps.permute(0, 2, 3, 1)).permute(0, 3, 1, 2) * maps.sigmoid()
+        maps = self.convolution(maps).contiguous(memory_format=torch.channels_last)
+        points = self.norm(maps).movedim(1, -1)
+        if not (self.training and points.is_cpu):
+            return self.gate_and_pool(points).movedim(-1, 1)
+        parts = points.split(max(1, CACHED_VALUES // points[0].numel()))
+        return torch.cat([self.gate_and_pool(part) for part in parts]).movedim(-1, 1)
 
-
-def gated_block(inputs: int, outputs: int, shrink: tuple[int, int], dropout: float) -> nn.Module:
-    """The published block."""
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, 3, padding=1),
-        nn.BatchNorm2d(outputs, eps=1e-3, momentum=0.99),
-        Gate(outputs),
-        nn.Dropout(dropout),
-        nn.AvgPool2d(shrink, ceil_mode=shrink[1] > 1),
-    )
+    def gate_and_pool(self, points: Tensor) -> Tensor:
+        """Of (clips, bands, frames, channels)."""
+        gated = self.dropout(self.linear(points) * points.sigmoid())
+        return self.pool(gated.movedim(-1, 1)).movedim(1, -1)
 
 
 def initialise_as_published(module: nn.Module) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from core.models.blocks import gated_block, initialise_as_published, strided_block
+from core.models.blocks import Dropout, GatedBlock, initialise_as_published, strided_block
 
 
 class Prediction(NamedTuple):
@@ -24,6 +24,8 @@ class Shape:
     classes: int
     planes: int
     bands: int
+    stride: int  # input frames to each that is scored
+    embedded: int  # the width of a pretrained embedding beside the convolutions, or 0
     channels: Sequence[int]
     gated: bool  # the published blocks and initial weights
     width: int
@@ -33,7 +35,7 @@ class Shape:
 
     def block(self, inputs: int, outputs: int, shrink: tuple[int, int]) -> nn.Module:
         if self.gated:
-            return gated_block(inputs, outputs, shrink, self.dropout)
+            return GatedBlock(inputs, outputs, shrink, self.dropout)
         return strided_block(inputs, outputs, shrink)
 
 
@@ -61,45 +63,58 @@ class AttentionPooling(nn.Module):
 
 
 class Recurrence(nn.Module):
-    """A bidirectional GRU over maps of (clips, channels, frames, bands)."""
+    """A bidirectional GRU over maps of (clips, channels, bands, frames), and over what comes
+    beside them as (clips, values, frames)."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: Shape, beside: int = 0) -> None:
         super().__init__()
-        inputs = shape.channels[-1] * -(-shape.bands // 2 ** len(shape.channels))
+        inputs = shape.channels[-1] * -(-shape.bands // 2 ** len(shape.channels)) + beside
         self.gru = nn.GRU(inputs, shape.width, shape.layers, batch_first=True, bidirectional=True)
-        self.dropout = nn.Dropout(shape.dropout)
+        self.dropout = Dropout(shape.dropout)
 
-    def forward(self, maps: Tensor) -> Tensor:
+    def forward(self, maps: Tensor, beside: Tensor | None = None) -> Tensor:
         self.gru.flatten_parameters()  # cuDNN needs it again after a deep copy
-        return self.dropout(self.gru(maps.permute(0, 2, 3, 1).flatten(2).float())[0])
+        frames = maps.permute(0, 3, 2, 1).flatten(2).float()
+        if beside is not None:
+            beside = nn.functional.interpolate(beside.float(), frames.shape[1], mode="linear")
+            frames = torch.cat([frames, beside.transpose(1, 2)], 2)
+        return self.dropout(self.gru(frames)[0])
 
 
 class CRNN(nn.Module):
     """Convolutions, a bidirectional GRU and attention pooling.
 
-    It takes levels of (clips, planes, frames, bands) and gives a score every TIME_STRIDE frames.
+    It takes levels of (clips, planes, frames, bands) and gives a score every `stride` frames.
     """
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         sizes = zip([shape.planes, *shape.channels], shape.channels, strict=False)
         self.convolutions = nn.Sequential(
-            *(shape.block(*pair, (2 if index < 2 else 1, 2)) for index, pair in enumerate(sizes))
+            *(shape.block(*pair, (2, 2 if index < 2 else 1)) for index, pair in enumerate(sizes))
         )
-        self.recurrence = Recurrence(shape)
+        self.averaged, beside = shape.stride // 4, shape.channels[-1] * bool(shape.embedded)
+        if beside:
+            self.projection = nn.Sequential(
+                nn.BatchNorm1d(shape.embedded), Dropout(0.5), nn.Conv1d(shape.embedded, beside, 1)
+            )
+        self.recurrence = Recurrence(shape, beside)
         self.pooling = AttentionPooling(2 * shape.width, shape.classes, shape.silence)
 
-    def forward(self, levels: Tensor) -> Prediction:
-        scales = self.scales(levels.contiguous(memory_format=torch.channels_last))
+    def forward(self, levels: Tensor, embeddings: Tensor | None = None) -> Prediction:
+        if self.averaged > 1:
+            levels = nn.functional.avg_pool2d(levels, (self.averaged, 1))
+        scales = self.scales(levels.transpose(2, 3).contiguous(memory_format=torch.channels_last))
+        beside = None if embeddings is None else self.projection(embeddings)
         # Mixed precision pays in the convolutions alone.
         with torch.autocast(levels.device.type, enabled=False):
-            return self.pooling(self.hidden(scales))
+            return self.pooling(self.hidden(scales, beside))
 
     def scales(self, levels: Tensor) -> list[Tensor]:
         return [self.convolutions(levels)]
 
-    def hidden(self, scales: list[Tensor]) -> Tensor:
-        return self.recurrence(scales[0])
+    def hidden(self, scales: list[Tensor], beside: Tensor | None) -> Tensor:
+        return self.recurrence(scales[0], beside)
 
 
 class PyramidCRNN(CRNN):
@@ -108,7 +123,7 @@ class PyramidCRNN(CRNN):
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
-        self.halve = shape.block(shape.channels[-1], shape.channels[-1], (2, 1))
+        self.halve = shape.block(shape.channels[-1], shape.channels[-1], (1, 2))
         self.coarser = nn.ModuleList(Recurrence(shape) for _ in range(2))
         self.joins = nn.ModuleList(nn.Conv1d(4 * shape.width, 2 * shape.width, 1) for _ in range(2))
 
@@ -117,9 +132,11 @@ class PyramidCRNN(CRNN):
         half = self.halve(whole)
         return [whole, half, self.halve(half)]
 
-    def hidden(self, scales: list[Tensor]) -> Tensor:
-        recurrences = zip([self.recurrence, *self.coarser], scales, strict=True)
-        *finer, joined = (recurrence(maps).transpose(1, 2) for recurrence, maps in recurrences)
+    def hidden(self, scales: list[Tensor], beside: Tensor | None) -> Tensor:
+        coarse = (
+            recurrence(maps) for recurrence, maps in zip(self.coarser, scales[1:], strict=True)
+        )
+        *finer, joined = (x.transpose(1, 2) for x in (self.recurrence(scales[0], beside), *coarse))
         for join, fine in zip(self.joins, reversed(finer), strict=True):
             up = nn.functional.interpolate(joined, fine.shape[2], mode="linear", align_corners=True)
             joined = join(torch.cat([fine, up], 1))

@@ -1,3 +1,5 @@
+import math
+
 import torch
 from torch import Tensor, nn
 
@@ -31,6 +33,10 @@ class Levels(nn.Module):
         level = self.decibels(power)
         self.mean.copy_(level.mean((0, 1)))
         self.deviation.copy_(level.std((0, 1)).clamp_min(1))
+
+    def power(self, planes: Tensor) -> Tensor:
+        """The mel power that gives these planes."""
+        return ((planes[:, 0] * self.deviation + self.mean) * (math.log(10) / 10)).exp()
 
     def forward(self, power: Tensor) -> Tensor:
         level = self.decibels(power)

@@ -7,12 +7,14 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError
 
-from core.audio.features import TIME_STRIDE, MelSpectrum
+from core.audio.features import MelSpectrum
 from core.errors import EarmarkError
 
 PRESETS = Path(__file__).parent / "presets"
 METHODS = ("ict", "ict-cross", "sct", "scmt")
 TAGGERS = ("resnet18", "yamnet")
+# What a tagger takes over from the run that it is launched for.
+INHERITED = {"seed", "device", "threads", "rate", "window", "hop", "stride", "bands", "expansion"}
 
 
 def strategy_name(typed: str) -> str:
@@ -53,7 +55,7 @@ class Basics(Settings):
     """What every run that trains a network has."""
 
     device: Literal["auto", "cpu", "cuda"]
-    threads: int = Field(ge=0, le=1024)
+    threads: int = Field(ge=-1, le=1024)
 
     rate: int = Field(ge=4000, le=384_000)
     window: int = Field(ge=64, le=65_536)
@@ -80,6 +82,7 @@ class Basics(Settings):
 class Config(Basics):
     """What detectors of events share with the taggers that label for them."""
 
+    stride: int = Field(ge=4, le=64, multiple_of=4)
     magnitude: bool
     noise_floor: bool
     clip_seconds: float = Field(ge=1, le=120)
@@ -89,6 +92,9 @@ class Config(Basics):
     tagged_share: float = Field(gt=0)
     unlabelled_share: float = Field(gt=0)
 
+    mix_across: bool
+    stretch: float = Field(ge=0, le=1)
+    warp: float = Field(ge=0, le=1)
     room_chance: Fraction
     filter_db: Weight
     band_shift: int = Field(ge=0)
@@ -107,7 +113,7 @@ class Config(Basics):
 
     @property
     def frame_seconds(self) -> float:
-        return TIME_STRIDE * self.hop / self.rate / self.expansion
+        return self.stride * self.hop / self.rate / self.expansion
 
     @property
     def clip_frames(self) -> int:
@@ -130,8 +136,11 @@ class EventsConfig(Config):
     layers: int = Field(ge=1, le=8)
     dropout: float = Field(ge=0, lt=1)
     silence: bool
+    pretrained: bool
 
+    rounds: int = Field(ge=1, le=20)
     frame_weight: Weight
+    edge_weight: Weight
     tag_weight: Weight
     crossed_labels: bool
     consistency_weight: Weight
@@ -152,12 +161,25 @@ class EventsConfig(Config):
     peak_threshold: Fraction
     absent_threshold: Fraction
 
-    gap_clips: int = Field(ge=5, le=5000)
+    gap_clips: int = Field(ge=5, le=50_000)
     gap_frames: Literal["mean", "all"]
+
+    def check(self) -> None:
+        super().check()
+        if self.steps < self.rounds:
+            raise EarmarkError(f"steps={self.steps} is too few for rounds={self.rounds}.")
+        if self.strategy != "none" and not self.consistency_weight:
+            raise EarmarkError(
+                f"strategy={self.strategy} needs the mean teacher; set consistency_weight=2."
+            )
 
     @property
     def methods(self) -> list[str]:
         return self.strategy.split("+")
+
+    @property
+    def learns_without_labels(self) -> bool:
+        return bool(self.consistency_weight or self.ada)
 
     @property
     def stage_one_steps(self) -> int:
@@ -179,7 +201,16 @@ SomeConfig = TypeVar("SomeConfig", bound=Settings)
 
 
 def preset_names() -> list[str]:
-    return sorted(path.stem for path in PRESETS.glob("*.toml"))
+    """The default first."""
+    return sorted((path.stem for path in PRESETS.glob("*.toml")), key=lambda x: (x != "fast", x))
+
+
+def preset_values(preset: str) -> dict[str, Any]:
+    """A preset that names a `base` holds only what differs from that one."""
+    values = tomllib.loads((PRESETS / f"{preset}.toml").read_text(encoding="utf-8"))
+    base = preset_values(values.pop("base")) if "base" in values else {}
+    tables = {key: base.get(key, {}) | x for key, x in values.items() if isinstance(x, dict)}
+    return base | values | tables
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, str]:
@@ -196,7 +227,7 @@ def build(
     """Settings, over these tables of the preset (the last on top), over the rest of it."""
     if preset not in preset_names():
         raise EarmarkError(f"There is no preset {preset}; there is {', '.join(preset_names())}.")
-    values = tomllib.loads((PRESETS / f"{preset}.toml").read_text(encoding="utf-8"))
+    values = preset_values(preset)
     own = {key: value for key, value in values.items() if key in kind.model_fields}
     for table in tables:
         own |= values.get(table, {})
@@ -220,6 +251,15 @@ def load_config(preset: str = "fast", settings: Mapping[str, Any] | None = None)
 
 def tagger_config(preset: str = "fast", settings: Mapping[str, Any] | None = None) -> TaggerConfig:
     return build(TaggerConfig, preset, settings, "tagger")
+
+
+def tagger_for(student: EventsConfig) -> TaggerConfig:
+    """The tagger that is trained to label for it."""
+    steps = min(student.steps, tagger_config(student.preset).steps)
+    settings = student.model_dump(include=INHERITED)
+    return tagger_config(
+        student.preset, settings | {"model": student.pseudo_labels, "steps": steps}
+    )
 
 
 def study_config(preset: str = "fast", settings: Mapping[str, Any] | None = None) -> EventsConfig:

@@ -33,8 +33,8 @@ PARTS = [
 ]
 
 
-def render_demo(root: Path, progress: Progress = silent) -> None:
-    rng = np.random.default_rng(0)
+def render_demo(root: Path, progress: Progress = silent, seed: int = 0) -> None:
+    rng = np.random.default_rng(seed)
     done, total = 0, sum(part[-1] for part in PARTS)
     for folder, table, scene, count in PARTS:
         names, events = [f"clip_{done + index:03d}.wav" for index in range(count)], []

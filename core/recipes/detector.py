@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from itertools import islice
 
 import numpy as np
@@ -10,11 +11,11 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from core.audio.cache import CachedFeatures
-from core.audio.features import TIME_STRIDE
 from core.errors import EarmarkError
 from core.labels.table import Seconds
 from core.models.crnn import Prediction, Shape, build_network
 from core.models.levels import Levels
+from core.models.pretrained import Pretrained
 from core.recipes.config import Config, EventsConfig
 from core.recipes.outputs import WEIGHTS, decoder_for
 from core.training.device import mixed_precision
@@ -32,7 +33,7 @@ class Listener(nn.Module):
         self.classes = list(classes)
         self.spectrum = config.spectrum
         self.frame_seconds = config.frame_seconds
-        self.clip_frames = config.clip_frames
+        self.clip_frames, self.stride = config.clip_frames, config.stride
         self.levels = Levels(config.bands, config.noise_floor)
         self.network = network
 
@@ -43,9 +44,9 @@ class Listener(nn.Module):
     @torch.no_grad()
     def hear(self, windows: Iterable[Window]) -> Iterator[tuple[np.ndarray, ...]]:
         """The frame scores, tag scores and hidden frames of each window."""
-        length, waiting = self.clip_frames * TIME_STRIDE, iter(windows)
+        length, waiting = self.clip_frames * self.stride, iter(windows)
         while some := list(islice(waiting, WINDOWS_AT_ONCE)):
-            power = np.stack([each.read(first * TIME_STRIDE, length) for each, first in some])
+            power = np.stack([each.read(first * self.stride, length) for each, first in some])
             levels = self.levels(torch.from_numpy(power).to(self.levels.mean.device))
             yield from zip(*(part.cpu().numpy() for part in self.eval()(levels)), strict=True)
 
@@ -57,17 +58,22 @@ class Detector(Listener):
             classes=len(lengths),
             planes=1 + config.noise_floor,
             gated=config.blocks == "gated",
+            embedded=Pretrained.WIDTH * config.pretrained,
             **config.model_dump(
-                include={"bands", "channels", "width", "layers", "dropout", "silence"}
+                include={"bands", "stride", "channels", "width", "layers", "dropout", "silence"}
             ),
         )
         super().__init__(config, lengths, build_network(config.model, shape))
+        self.pretrained = Pretrained(self.spectrum) if config.pretrained else None
         self.decoder = decoder_for(config, lengths)
         self.fade = np.bartlett(self.clip_frames + 2)[1:-1, None].astype(np.float32)
 
     def forward(self, levels: Tensor) -> Prediction:
         """Only training is in mixed precision, so a model gives the same scores everywhere."""
-        return super().forward(levels) if self.training else self.network(levels)
+        with mixed_precision(levels.device) if self.training else nullcontext():
+            if self.pretrained is None:
+                return self.network(levels)
+            return self.network(levels, self.pretrained(self.levels.power(levels)))
 
     def scores(self, recordings: Sequence[CachedFeatures]) -> Iterator[tuple[np.ndarray, ...]]:
         """Scores of (frames, classes) and of (classes,) for each recording, of any length.
@@ -76,7 +82,7 @@ class Detector(Listener):
         the best of any window.
         """
         size, fade = self.clip_frames, self.fade
-        lengths = [math.ceil(features.frames / TIME_STRIDE) for features in recordings]
+        lengths = [math.ceil(features.frames / self.stride) for features in recordings]
         starts = [[*range(0, n - size, size // 2), max(0, n - size)] for n in lengths]
         heard = self.hear(
             (features, first)

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import torch
-
 from core.evaluation.report import event_report, joined, tag_report, threshold_report
 from core.labels.table import Label
 from core.progress import Progress
@@ -11,9 +9,9 @@ from core.recipes.caching import Features, load_features
 from core.recipes.config import EventsConfig
 from core.recipes.detector import Detector
 from core.recipes.gap import measure_gap
-from core.recipes.material import in_split, is_settled, load_targets
+from core.recipes.material import in_split, load_targets, unsettled
 from core.recipes.outputs import WEIGHTS, finish, truth_for, write_arrays
-from core.recipes.student import label, train
+from core.recipes.student import label, new_detector, train
 from core.training.checkpoint import save_tensors
 from core.training.device import choose_device, use_threads
 from core.workspace.runs import Run
@@ -21,10 +19,8 @@ from core.workspace.runs import Run
 
 def run_events(run: Run, progress: Progress) -> None:
     config, manifest = EventsConfig(**run.read("config")), run.read("manifest")
-    device = choose_device(config.device)
     use_threads(config.threads)
-    torch.manual_seed(config.seed)
-    detector = Detector(config, manifest["classes"]).to(device)
+    detector = new_detector(config, manifest["classes"])
     features, skipped = load_features(run, detector.spectrum, progress)
     training, validation = in_split(features, "train"), in_split(features, "validation")
     targets = load_targets(run, training)
@@ -32,12 +28,8 @@ def run_events(run: Run, progress: Progress) -> None:
     detector = train(run, config, detector, training, targets, progress)
     save_tensors(run.folder / WEIGHTS, detector.state_dict())
 
-    untimed = {
-        each: cached
-        for each, cached in training.items()
-        # A study's cells are there to be compared, so they spend no time on labelling.
-        if not run.is_cell and not is_settled(targets.get(each.path, []), detector.classes)
-    }
+    # A study's cells are there to be compared, so they spend no time on labelling.
+    untimed = {} if run.is_cell else unsettled(training, targets, detector.classes)
     labels, curves = label(detector, untimed, progress)
     run.write_labels("pseudo_labels", labels)
     write_arrays(run, "curves", curves)
@@ -47,7 +39,14 @@ def run_events(run: Run, progress: Progress) -> None:
     progress("Mapping the domain gap", 0, 1)
     given = [*truth, *(x for labels in targets.values() for x in labels if not x.is_guess)]
     report = joined(report, measure_gap(run, config, detector, features, given))
-    finish(run, report, truth, labelled=len(untimed), skipped=skipped, device=str(device))
+    finish(
+        run,
+        report,
+        truth,
+        labelled=len(untimed),
+        skipped=skipped,
+        device=str(choose_device(config.device)),
+    )
 
 
 def score(

@@ -42,10 +42,13 @@ def export_labels(dataset: Dataset, out: Path, to: Format | None = None) -> dict
     if not has_activities(dataset):
         if to == "diary":
             raise EarmarkError(f"Dataset {dataset.name} has no activities to write a diary of.")
-        return export_events(dataset, out, to)
+        return export_events(dataset, current_labels(dataset), out, to)
     result: dict[str, Any] = {"events": 0, "tags": 0, "files": [], "notes": []}
-    if to != "diary" and current_labels(dataset):
-        result, out = export_events(dataset, out, to), out.with_stem(f"{out.stem}_activities")
+    if to != "diary" and (events := current_labels(dataset)):
+        result, out = (
+            export_events(dataset, events, out, to),
+            out.with_stem(f"{out.stem}_activities"),
+        )
     labels = activities(dataset, next(iter(prediction_layers(dataset, activities=True)), None))
     result["events"] += write_activities(out, merged(labels), clocked(dataset), to)
     result["files"].append(str(out))
@@ -54,20 +57,15 @@ def export_labels(dataset: Dataset, out: Path, to: Format | None = None) -> dict
     return result
 
 
-def export_events(dataset: Dataset, out: Path, to: Format) -> dict[str, Any]:
-    if not (labels := current_labels(dataset)):
+def export_events(dataset: Dataset, labels: list[Label], out: Path, to: Format) -> dict[str, Any]:
+    if not labels:
         raise EarmarkError(f"Dataset {dataset.name} has no labels to export.")
     events = sorted(rejoined(label for label in labels if label.is_event), key=lambda x: x[:4])
     tags = {(x.timeline, x.name): x for x in labels if x.present and x.is_tag}
     found = [x._replace(score=None) for x in (*events, *(tags[key] for key in sorted(tags)))]
-    if to == "raven" and dataset.expansion > 1:
-        found = [
-            x if x.has_band else x._replace(low=0, high=8000 * dataset.expansion) for x in found
-        ]
     named = {label.timeline for label in labels}
-    table = Table(
-        out, to, found, {x.path: x.seconds for x in dataset.recordings() if x.path in named}
-    )
+    lengths = {x.path: x.seconds for x in dataset.recordings() if x.path in named}
+    table = Table(out, to, found, lengths, expansion=dataset.expansion)
     files = write_table(out, table, to, dataset.root)
     if guesses := sum(label.is_guess for label in found):
         table.note(f"Of these, {guesses:,} are a model's or inferred, and nobody has heard them.")

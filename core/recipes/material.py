@@ -1,6 +1,6 @@
 """What a worker learns from: features, targets, and the batches that are drawn from them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import torch
@@ -14,7 +14,8 @@ from core.recipes.detector import Listener
 from core.recipes.outputs import check_finished
 from core.training.augment import add_clips, add_noise, colour, reverberate
 from core.training.batches import STREAMS, Batch, ClipSampler, Rows
-from core.training.loop import Schedule
+from core.training.device import room_on
+from core.training.loop import Draw, Schedule
 from core.training.objective import Inputs
 from core.workspace.runs import Run
 
@@ -38,37 +39,44 @@ def load_targets(run: Run, features: Features) -> Labels:
     return targets
 
 
-def sampler_for(model: Listener, features: Features, targets: Labels, roll: bool) -> ClipSampler:
-    sampler = ClipSampler(model.classes, model.clip_frames, model.frame_seconds, roll)
+def sampler_for(
+    model: Listener, config: Config, features: Features, targets: Labels, bare: bool = True
+) -> ClipSampler:
+    frames = model.clip_frames, model.frame_seconds, model.stride
+    sampler = ClipSampler(model.classes, *frames, config.roll, config.stretch)
     for recording, cached in features.items():
-        sampler.add(recording, cached, targets.get(recording.path, []))
+        sampler.add(recording, cached, targets.get(recording.path, []), bare)
     return sampler
 
 
-def ready_to_train(
-    model: Listener, config: Config, sampler: ClipSampler
-) -> Callable[[np.random.Generator], tuple[Batch, Rows, Inputs]]:
+def ready_to_train(model: Listener, config: Config, sampler: ClipSampler) -> Draw:
     """Fit the model's levels to the training clips, and return what draws its batches."""
     shares = {name: getattr(config, f"{name}_share") for name in STREAMS}
+    sampler.keep_on(device := model.levels.mean.device, room_on(device))
     sample = sampler.draw(sampler.counts(shares, 200), np.random.default_rng(config.seed))
     model.levels.fit(sample.power)
     model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    counts, device = sampler.counts(shares, config.batch_size), model.levels.mean.device
+    counts = sampler.counts(shares, config.batch_size)
     rows = Rows.of(counts)
 
-    def plain(rng: np.random.Generator) -> Batch:
-        return Batch(*(part.to(device) for part in sampler.draw(counts, rng)))
+    def in_rooms(rng: np.random.Generator) -> Batch:
+        batch, dry = sampler.draw(counts, rng), rows.synthetic
+        if config.room_chance and dry.stop:
+            hop_seconds = config.hop / config.rate
+            batch.power[dry] = reverberate(batch.power[dry], config.room_chance, hop_seconds)
+        return batch
 
     def draw(rng: np.random.Generator) -> tuple[Batch, Rows, Inputs]:
-        batch = plain(rng)
+        batch = in_rooms(rng)
         if config.mix_chance:
-            batch = add_clips(batch, plain(rng), config.mix_chance)
-        power, dry = batch.power, rows.synthetic
-        if config.room_chance and dry.stop:
-            power[dry] = reverberate(power[dry], config.room_chance, config.hop / config.rate)
-        student = teacher = clean = model.levels(power)
-        if config.filter_db or config.band_shift:
-            student = model.levels(colour(power, config.filter_db, config.band_shift))
+            other = in_rooms(rng)
+            if config.mix_across:
+                order = torch.randperm(len(other.power), device=device)
+                other = Batch(*(part[order] for part in other))
+            batch = add_clips(batch, other, config.mix_chance)
+        student = teacher = clean = model.levels(power := batch.power)
+        if config.filter_db or config.band_shift or config.warp:
+            student = model.levels(colour(power, config.filter_db, config.band_shift, config.warp))
         if config.teacher_noise:
             teacher = model.levels(add_noise(power, config.teacher_noise))
         return batch, rows, Inputs(student, teacher, clean)
@@ -76,9 +84,16 @@ def ready_to_train(
     return draw
 
 
-def schedule_for(config: Basics) -> Schedule:
+def schedule_for(config: Basics, rounds: int = 1) -> Schedule:
     names = {"steps", "seed", "learning_rate", "ramp_up", "rate_drop", "weight_decay"}
-    return Schedule(kind=config.schedule, **config.model_dump(include=names | {"gradient_clip"}))
+    settings = config.model_dump(include=names | {"gradient_clip"})
+    return Schedule(kind=config.schedule, rounds=rounds, **settings)
+
+
+def unsettled(features: Features, targets: Labels, classes: list[str]) -> Features:
+    """The recordings of which a model's labels could say something new."""
+    labels = {each: targets.get(each.path, []) for each in features}
+    return {each: features[each] for each in features if not is_settled(labels[each], classes)}
 
 
 def is_settled(labels: list[Label], classes: list[str], by_tags: bool = False) -> bool:

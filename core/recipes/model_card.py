@@ -84,6 +84,8 @@ def model_card(run: Run, title: str, settings: Mapping[str, Any]) -> str:
             f"{synthetic} of synthetic clips, {counted(manifest['corrections'], 'correction')}"
             f"{' and the labels of a teacher' * bool(manifest['teacher'])}, in "
             f"{counted(config['steps'], 'step')} of the preset {config['preset']}.",
+            *["It holds the lower half of YAMNet (Google, Apache License 2.0)."]
+            * config["pretrained"],
             "",
             "## Scores",
             "",

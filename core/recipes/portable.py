@@ -12,7 +12,6 @@ import torch
 from torch import Tensor, nn
 
 from core import __version__
-from core.audio.features import TIME_STRIDE
 from core.errors import EarmarkError
 from core.files import atomic
 from core.recipes.detector import Detector, load_detector
@@ -44,15 +43,15 @@ class FromWaveform(nn.Module):
         return (self.filters @ bins).t()
 
     def forward(self, waveform: Tensor) -> Tensor:
-        power, size = self.power(waveform), self.detector.clip_frames
+        power, size, stride = self.power(waveform), self.detector.clip_frames, self.detector.stride
         hops: Any = torch.ones_like(
             power[:, 0], dtype=torch.int64
         ).sum()  # traced, as a shape is not
-        length = (hops + TIME_STRIDE - 1) // TIME_STRIDE
+        length = (hops + stride - 1) // stride
         last = (length - size).clamp(min=0)
         firsts = torch.arange(0, last + size // 2, size // 2).minimum(last)[:, None]
-        there = hops - firsts * TIME_STRIDE  # a short end repeats
-        windows = power[firsts * TIME_STRIDE + torch.arange(size * TIME_STRIDE) % there]
+        there = hops - firsts * stride  # a short end repeats
+        windows = power[firsts * stride + torch.arange(size * stride) % there]
         scores = self.detector(self.detector.levels(windows)).frames
         fade = torch.from_numpy(self.detector.fade)
         weighted = (torch.cat([scores, torch.ones_like(scores[..., :1])], 2) * fade).flatten(0, 1)

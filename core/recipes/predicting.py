@@ -116,9 +116,8 @@ def predict(
         journal.add(files[name], heard[name])
         progress("Finding events", len(heard), len(files))
     events = [event for name in sorted(heard) for event in heard[name][1]]
-    if to == "raven" and detector.spectrum.expansion > 1:
-        events = [event._replace(low=0, high=detector.spectrum.rate / 2) for event in events]
-    table = Table(out, to, events, {x: heard[x][0] for x in sorted(heard)}, has_scores=True)
+    lengths = {name: heard[name][0] for name in sorted(heard)}
+    table = Table(out, to, events, lengths, has_scores=True, expansion=detector.spectrum.expansion)
     if heard:
         write_table(out, table, to, root)
     shutil.rmtree(scratch)
@@ -141,4 +140,11 @@ def run_predict(run: Run, progress: Progress) -> None:
     manifest = run.read("manifest")
     model = Run(run.folder.with_name(manifest["model"]))
     result = predict(model, [Path(manifest["audio"])], run.folder / FOUND, progress)
-    run.write("results", result | {"summary": f"It found {found_in(result)}."})
+    run.write(
+        "results",
+        result
+        | {
+            "summary": f"It found {found_in(result)}.",
+            "expansion": model.read("config")["expansion"],
+        },
+    )

@@ -14,7 +14,7 @@ from core.recipes.config import (
     Settings,
     TaggerConfig,
     load_config,
-    tagger_config,
+    tagger_for,
 )
 from core.workspace.activities import has_activities
 from core.workspace.datasets import Dataset
@@ -22,9 +22,6 @@ from core.workspace.history import done_runs, has_heard_blind, new_run
 from core.workspace.layers import IMPORTED, stacked_labels, teaching_layers
 from core.workspace.log import edit_count, latest_number
 from core.workspace.runs import FORMAT, Run, Status
-
-# What a tagger takes over from the run that it is launched for.
-INHERITED = {"seed", "device", "threads", "rate", "window", "hop", "bands", "expansion"}
 
 
 class Material(NamedTuple):
@@ -93,12 +90,7 @@ def with_tagger(dataset: Dataset, config: EventsConfig, material: Material) -> M
     """If the pseudo-labels are to come from a new tagger, prepare it to run first."""
     if config.pseudo_labels not in TAGGERS:
         return material
-    steps = min(config.steps, tagger_config(config.preset).steps)
-    settings = config.model_dump(include=INHERITED) | {
-        "model": config.pseudo_labels,
-        "steps": steps,
-    }
-    tagger = prepare_tagger(dataset, tagger_config(config.preset, settings), material)
+    tagger = prepare_tagger(dataset, tagger_for(config), material)
     links = {"teacher": tagger.name, "awaits": f"../{tagger.name}"}
     return material._replace(manifest=material.manifest | links)
 
@@ -113,11 +105,19 @@ def check_domains(dataset: Dataset, config: EventsConfig, material: Material) ->
         )
 
 
+def checked_material(dataset: Dataset, config: EventsConfig) -> Material:
+    check_domains(dataset, config, material := gather(dataset, config.pseudo_labels))
+    return material
+
+
 def prepare_run(dataset: Dataset, config: EventsConfig) -> Run:
-    material = gather(dataset, config.pseudo_labels)
-    check_domains(dataset, config, material)
-    material = with_tagger(dataset, config, material)
+    material = with_tagger(dataset, config, checked_material(dataset, config))
     return freeze(new_run(dataset), "events", config, material)
+
+
+def rehearse_run(run: Run, dataset: Dataset, config: EventsConfig) -> None:
+    """Prepare it in a folder outside the workspace, to be timed."""
+    freeze(run, "events", config, checked_material(dataset, config))
 
 
 def learnable_classes(dataset: Dataset, targets: Sequence[Label]) -> tuple[list[str], list[str]]:

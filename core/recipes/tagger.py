@@ -78,7 +78,7 @@ class ResnetTagger:
 
     def fit(self, run: Run, features: Features, targets: Labels, progress: Progress) -> None:
         config = self.config
-        sampler = sampler_for(self.model, features, targets, config.roll)
+        sampler = sampler_for(self.model, config, features, targets)
         sampler.streams.pop("unlabelled", None)
         if not sampler.streams:
             raise EarmarkError("No clip has labels for the tagger to learn from.")

@@ -10,7 +10,6 @@ from safetensors import safe_open
 
 from core.audio.clips import Clip, clip_at
 from core.audio.coverage import Coverage
-from core.audio.features import TIME_STRIDE
 from core.audio.recording import by_node
 from core.labels.activities import is_clock
 from core.labels.layers import SLIVER_SECONDS, merged_classes
@@ -114,8 +113,7 @@ def score_files(run: Run) -> dict[str, Any]:
 
 def frame_seconds(run: Run) -> float:
     config = run.read("config")
-    hops = 1 if run.recipe == "finder" else TIME_STRIDE
-    return hops * config["hop"] / config["rate"] / config.get("expansion", 1)
+    return config.get("stride", 1) * config["hop"] / config["rate"] / config.get("expansion", 1)
 
 
 def score_curves(dataset: Dataset, run: Run, clip: Clip) -> dict[str, Any] | None:

@@ -20,8 +20,8 @@ def indexed(recordings: Sequence[Recording]) -> list[Recording]:
     return sorted(some, key=lambda each: (each.split != "train", each.domain != "real"))
 
 
-def index_key(recordings: Sequence[Recording], expansion: int) -> str:
-    facts = SIZE, expansion, [(x.path, x.seconds, x.split) for x in recordings]
+def index_key(recordings: Sequence[Recording], expansion: int, edition: int) -> str:
+    facts = SIZE, expansion, edition, [(x.path, x.seconds, x.split) for x in recordings]
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 

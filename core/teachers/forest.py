@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import convolve1d
 from sklearn.ensemble import RandomForestClassifier
 
 from core.audio.cache import CachedFeatures
@@ -28,15 +29,19 @@ class Examples(NamedTuple):
 
 
 class Guesses(NamedTuple):
-    found: np.ndarray
-    confidence: np.ndarray
+    scores: np.ndarray  # (clips or seconds, classes), all 0 where there is no guess
 
     @staticmethod
-    def none(count: int) -> "Guesses":
-        return Guesses(np.full(count, NONE, np.int16), np.zeros(count, np.float16))
+    def none(count: int, classes: int) -> "Guesses":
+        return Guesses(np.zeros((count, classes), np.float32))
 
-    def put(self, places: np.ndarray, scores: np.ndarray, classes: np.ndarray) -> None:
-        self.found[places], self.confidence[places] = classes[scores.argmax(1)], scores.max(1)
+    @property
+    def confidence(self) -> np.ndarray:
+        return self.scores.max(axis=1).astype(np.float16)
+
+    @property
+    def found(self) -> np.ndarray:
+        return np.where(self.scores.any(axis=1), self.scores.argmax(axis=1), NONE).astype(np.int16)
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,7 @@ def guess(
     for first in range(0, len(places), AT_ONCE) if forest is not None else []:
         some = places[first : first + AT_ONCE]
         if (heard := ~np.isnan((rows := examples.rows(some))[:, 0])).any():
-            into.put(some[heard], forest.predict_proba(rows[heard]), forest.classes_)  # type: ignore[union-attr]
+            into.scores[np.ix_(some[heard], forest.classes_)] = forest.predict_proba(rows[heard])  # type: ignore[union-attr]
 
 
 def median_of_three(found: np.ndarray, follows: np.ndarray) -> np.ndarray:
@@ -94,13 +99,23 @@ def median_of_three(found: np.ndarray, follows: np.ndarray) -> np.ndarray:
     return result
 
 
+def around(values: np.ndarray, follows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The weighted sum of each row and its neighbours, which no gap parts from it."""
+    stretches = np.split(values, np.flatnonzero(~follows[1:]) + 1)
+    return np.concatenate([convolve1d(x, weights, axis=0, mode="constant") for x in stretches])
+
+
+def in_context(guesses: Guesses, follows: np.ndarray, reach: int) -> np.ndarray:
+    """Activities last, so each clip is labelled by the scores within reach of it, of which the
+    nearer count more. With no reach it is the published median of three labels."""
+    if not reach:
+        return median_of_three(guesses.found, follows)
+    summed = around(guesses.scores, follows, np.bartlett(2 * reach + 3))
+    return Guesses(summed * guesses.scores.any(axis=1, keepdims=True)).found
+
+
 def agreement(found: np.ndarray, follows: np.ndarray, reach: int) -> np.ndarray:
     """The share of the labelled clips within reach of each, itself too, that have its label."""
-    stretches, places = (~follows).cumsum(), np.arange(len(found))
-    same, known = np.zeros(len(found)), np.zeros(len(found))
-    for shift in range(-reach, reach + 1):
-        other = (places + shift).clip(0, len(found) - 1)
-        near = (other == places + shift) & (stretches[other] == stretches) & (found[other] != NONE)
-        known += near
-        same += near & (found[other] == found)
-    return same / np.maximum(known, 1)
+    own = (found[:, None] == np.arange(found.max() + 1)).astype(float)
+    near = around(own, follows, np.ones(2 * reach + 1))
+    return (near * own).sum(axis=1) / np.maximum(near.sum(axis=1), 1)

@@ -56,6 +56,37 @@ def interpreter() -> tuple[Any, int, list[dict]]:
     )
 
 
+def published_weights() -> tuple[np.ndarray, list[tuple[np.ndarray, np.ndarray]]]:
+    """Its mel filters, and each convolution's weight and bias in PyTorch's order of axes."""
+    from ai_edge_litert import schema_py_generated as schema
+
+    interpreter()  # which says so if the file is no model
+    model = schema.ModelT.InitFromPackedBuf(yamnet_file().read_bytes())
+    graph, kinds = model.subgraphs[0], schema.BuiltinOperator
+    types = {schema.TensorType.INT8: np.int8, schema.TensorType.INT32: np.int32}
+
+    def values(index: int) -> np.ndarray:
+        tensor = graph.tensors[index]
+        stored = model.buffers[tensor.buffer].data.view(types.get(tensor.type, np.float32))
+        if tensor.type not in types:
+            return stored.reshape(tensor.shape)
+        axis = min(tensor.quantization.quantizedDimension, len(tensor.shape) - 1)
+        scaled = np.moveaxis(stored.reshape(tensor.shape), axis, -1) * tensor.quantization.scale
+        return np.moveaxis(scaled, -1, axis).astype(np.float32)
+
+    steps = [
+        (model.operatorCodes[x.opcodeIndex].deprecatedBuiltinCode, x.inputs)
+        for x in graph.operators
+    ]
+    axes = {kinds.CONV_2D: (0, 3, 1, 2), kinds.DEPTHWISE_CONV_2D: (3, 0, 1, 2)}
+    filters = next(values(inputs[1]) for kind, inputs in steps if kind == kinds.FULLY_CONNECTED)
+    return filters, [
+        (values(inputs[1]).transpose(axes[kind]), values(inputs[2]))
+        for kind, inputs in steps
+        if kind in axes
+    ]
+
+
 def pooled(embeddings: np.ndarray) -> np.ndarray:
     """A clip's mean, for steady sounds, and its maximum, for brief ones."""
     return np.sqrt(np.r_[embeddings.mean(axis=0), embeddings.max(axis=0)])

@@ -12,7 +12,8 @@ from core.workspace.store import Workspace
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Data = Annotated[str, Option(help="The dataset's name.")]
-Preset = Annotated[str, Option(help="fast, or paper for the published sizes.")]
+PRESET_MEANING = "fast takes minutes, best scores highest, and paper has the published sizes."
+Preset = Annotated[str, Option(help=PRESET_MEANING)]
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a preset's value.")
 ]

@@ -72,7 +72,7 @@ def wait_for(run: Run) -> Status:
     return status
 
 
-def follow(run: Run, as_json: bool) -> None:
+def follow(run: Run, as_json: bool, **facts: Any) -> None:
     """Wait for a run and print its result."""
     status, manifest, results = wait_for(run), run.read("manifest"), run.read("results")
     units = (
@@ -85,7 +85,7 @@ def follow(run: Run, as_json: bool) -> None:
         f"{' of simulated audio' if manifest['simulated'] else ''}.\n"
     )
     result = {"run": run.name, "seconds": status.seconds, "simulated": manifest["simulated"]}
-    result |= {"metrics": results["metrics"], "skipped": results["skipped"]}
+    result |= {"metrics": results["metrics"], "skipped": results["skipped"], **facts}
     if run.recipe == "activity" and (teacher := run.linked("awaits")):
         scores = Run(teacher).read("results")["metrics"]
         result["metrics"] |= {f"teacher_{key}": value for key, value in scores.items()}

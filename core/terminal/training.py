@@ -1,5 +1,6 @@
 """The commands that train. Each imports what it needs, so that all commands start quickly."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from core.errors import EarmarkError
-from core.terminal.options import Data, Json, Preset, Seeds, Settings, dataset_named
+from core.terminal.options import PRESET_MEANING, Data, Json, Preset, Seeds, Settings, dataset_named
 from core.terminal.output import follow, show
 
 train = typer.Typer(no_args_is_help=True, help="Train a model, and wait for it.")
@@ -29,23 +30,36 @@ def overrides(settings: list[str] | None, **options: object) -> dict[str, str]:
     return parse_settings(settings or []) | given
 
 
-def launch_and_follow(
-    recipe: str, data: str, preset: str, settings: dict[str, str], as_json: bool
-) -> None:
-    from core.jobs.launching import launch
-
-    follow(launch(recipe, dataset_named(data), preset, settings), as_json)
-
-
 def train_one(
     context: typer.Context,
     data: Data,
-    preset: Preset = "fast",
+    preset: Annotated[str | None, Option(help=PRESET_MEANING)] = None,
     settings: Settings = None,
     seed: int | None = None,
+    minutes: Annotated[
+        float | None, Option(help="Train the best model that this much time allows.")
+    ] = None,
+    estimate: Annotated[
+        bool, Option("--estimate", help="Say how long it would take, and train nothing.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
-    launch_and_follow(str(context.info_name), data, preset, overrides(settings, seed=seed), as_json)
+    from core.jobs import budget
+    from core.jobs.launching import launch
+
+    recipe, dataset = str(context.info_name), dataset_named(data)
+    chosen = overrides(settings, seed=seed)
+    if minutes is not None:
+        plan = budget.within(minutes, recipe, dataset, preset, chosen)
+    elif estimate:
+        plan = budget.estimate(recipe, dataset, preset or "fast", chosen)
+    else:
+        return follow(launch(recipe, dataset, preset or "fast", chosen), as_json)
+    facts = {"preset": plan.preset, "steps": plan.steps, "estimated_seconds": round(plan.seconds)}
+    if estimate:
+        return show(facts, plan.summary, as_json)
+    print(plan.summary, file=sys.stderr)
+    follow(launch(recipe, dataset, plan.preset, plan.settings), as_json, **facts)
 
 
 for recipe, meaning in TRAINERS.items():

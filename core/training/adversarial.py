@@ -43,7 +43,7 @@ class DomainAdversary(Objective):
             return {}
         hidden, split = step.prediction.hidden, step.rows.synthetic.stop
         count = min(split, len(hidden) - split)
-        real = split + torch.randperm(len(hidden) - split)[:count]
+        real = split + torch.randperm(len(hidden) - split, device=hidden.device)[:count]
         chosen = torch.cat([hidden[:count], hidden[real]])
         logits = self.discriminator(reverse_gradient(chosen, self.factor(step.progress)))
         is_real = torch.zeros_like(logits)

@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from core.training.batches import Batch
 
-ECHO_FRAMES = 16
+ECHO_SECONDS = 0.32
 
 
 def uniform(like: Tensor, low: float, high: float, *shape: int) -> Tensor:
@@ -30,24 +30,27 @@ def add_clips(batch: Batch, other: Batch, chance: float) -> Batch:
 
 def reverberate(power: Tensor, chance: float, hop_seconds: float) -> Tensor:
     """Put some dry clips in a room, by letting their power die away over time."""
-    delays = torch.arange(ECHO_FRAMES, device=power.device) * hop_seconds
+    length = round(ECHO_SECONDS / hop_seconds)
+    delays = torch.arange(length, device=power.device) * hop_seconds
     echo = 10 ** (-6 * delays / uniform(power, 0.15, 0.7, 1))
     echo *= uniform(power, 0, 1, 1) < chance
     echo[:, 0] += uniform(power, 0.01, 2)
     kernels = (echo / echo.sum(1, keepdim=True)).flip(1)[:, None, :, None]
-    padded = functional.pad(power, (0, 0, ECHO_FRAMES - 1, 0))
+    padded = functional.pad(power, (0, 0, length - 1, 0))
     return functional.conv2d(padded[None], kernels, groups=len(power))[0].clamp_min(0)
 
 
-def colour(power: Tensor, filter_db: float, band_shift: int) -> Tensor:
-    """As through another microphone and at another pitch: a smooth filter, a gain and a shift."""
+def colour(power: Tensor, filter_db: float, band_shift: int, warp: float) -> Tensor:
+    """As through another microphone and at another pitch: a smooth filter and a gain, and the
+    bands shifted and scaled."""
     clips, frames, bands = power.shape
     knots = uniform(power, -filter_db, filter_db, 1, 6) + uniform(
         power, -filter_db, filter_db, 1, 1
     )
     gains = 10 ** (functional.interpolate(knots, bands, mode="linear", align_corners=True) / 10)
     shifts = torch.randint(-band_shift, band_shift + 1, (clips, 1, 1), device=power.device)
-    sources = (torch.arange(bands, device=power.device) + shifts).clamp(0, bands - 1)
+    scaled = torch.arange(bands, device=power.device) * uniform(power, -warp, warp, 1, 1).exp()
+    sources = (scaled.round().long() + shifts).clamp(0, bands - 1)
     return (power * gains).gather(2, sources.expand(-1, frames, -1))
 
 

@@ -22,10 +22,10 @@ class Mix(NamedTuple):
         return self.share * values[self.rows] + (1 - self.share) * values[self.partners]
 
 
-def draw_mix(rows: slice, among: slice, alpha: float) -> Mix:
+def draw_mix(rows: slice, among: slice, alpha: float, device: torch.device) -> Mix:
     """Partners by permutation, and one λ from Beta(α, α)."""
-    order = torch.randperm(among.stop - among.start) + among.start
-    partners = order[torch.arange(rows.stop - rows.start) % max(1, len(order))]
+    order = torch.randperm(among.stop - among.start, device=device) + among.start
+    partners = order[torch.arange(rows.stop - rows.start, device=device) % max(1, len(order))]
     return Mix(rows, partners, Beta(alpha, alpha).sample().item())
 
 
@@ -43,12 +43,12 @@ class Interpolation(Objective):
         self.across_domains = across_domains
 
     def losses(self, step: Step) -> dict[str, Tensor]:
-        rows, batch = step.rows, step.batch
+        rows, batch, device = step.rows, step.batch, step.batch.tags.device
         partners = rows.synthetic if self.across_domains else rows.unlabelled
         mixes = timed, tagged, unlabelled = (
-            draw_mix(rows.timed, rows.timed, 1.0),
-            draw_mix(rows.tagged, rows.tagged, 1.0),
-            draw_mix(rows.unlabelled, partners, 2.0),
+            draw_mix(rows.timed, rows.timed, 1.0, device),
+            draw_mix(rows.tagged, rows.tagged, 1.0, device),
+            draw_mix(rows.unlabelled, partners, 2.0, device),
         )
         # One pass over the whole batch, so that batch norm sees both domains, as it does elsewhere.
         mixed = step.model(torch.cat([mix(step.inputs.student) for mix in mixes]))

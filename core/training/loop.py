@@ -17,9 +17,10 @@ from core.training.checkpoint import load_checkpoint, save_checkpoint
 from core.training.mean_teacher import ramp
 from core.training.objective import Inputs, Objective, Step
 
-REPORT_STEPS = 10
+REPORT_STEPS = {"cpu": 10, "cuda": 100}  # reading a loss makes a GPU wait
 CHECKPOINT_SECONDS = 20
 WARM_UP = 0.15
+Draw = Callable[[np.random.Generator], tuple[Batch, Rows, Inputs]]
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,21 @@ class Schedule:
     rate_drop: float
     weight_decay: float
     gradient_clip: float
+    rounds: int = 1  # the rate starts anew in each
+
+    def end_of(self, round: int) -> int:
+        return round * self.steps // self.rounds
 
     def rate(self, index: int) -> float:
+        round = next(n for n in range(1, self.rounds + 1) if index < self.end_of(n))
+        first = self.end_of(round - 1)
+        index, steps = index - first, self.end_of(round) - first
         if self.kind == "ramp":
-            progress = index / self.steps
+            progress = index / steps
             tenth = 0.1 if progress >= self.rate_drop else 1
             return self.learning_rate * ramp(progress, self.ramp_up) * tenth
         # One cycle: half a cosine up, and a longer one down.
-        progress = (index + 0.5) / self.steps
+        progress = (index + 0.5) / steps
         height = min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
         return self.learning_rate * (1 - math.cos(math.pi * height)) / 2
 
@@ -47,14 +55,15 @@ class Schedule:
 def fit(
     model: nn.Module,
     objectives: Sequence[Objective],
-    draw: Callable[[np.random.Generator], tuple[Batch, Rows, Inputs]],
+    draw: Draw,
     schedule: Schedule,
     checkpoint: Path,
     save_at: int = 0,
+    round: int = 1,
 ) -> Iterator[tuple[int, dict[str, float]]]:
-    """Train, from the checkpoint on if there is one. Yields the steps done and mean losses.
+    """Train to the end of a round, from the checkpoint on if there is one.
 
-    When it yields `save_at`, the checkpoint is of exactly that step.
+    Yields the steps done and mean losses. At `save_at`, the checkpoint is of exactly that step.
     """
     modules = nn.ModuleList([model, *objectives]).train()
     parameters = [parameter for parameter in modules.parameters() if parameter.requires_grad]
@@ -62,7 +71,7 @@ def fit(
     start = load_checkpoint(checkpoint, modules, optimiser) if checkpoint.exists() else 0
     recent: dict[str, list[Tensor]] = defaultdict(list)
     saved_at = time.monotonic()
-    for index in range(start, schedule.steps):
+    for index in range(start, end := schedule.end_of(round)):
         # Seeded by the step, so a resumed run needs no stored random state to be the same run.
         rng = np.random.default_rng([schedule.seed, index])
         torch.manual_seed(int(rng.integers(2**62)))
@@ -81,8 +90,8 @@ def fit(
         for name, loss in losses.items():
             recent[name].append(loss.detach())
         done = index + 1
-        must_save = done in (save_at, schedule.steps)
-        if done % REPORT_STEPS == 0 or must_save:
+        must_save = done in (save_at, end)
+        if done % REPORT_STEPS[parameters[0].device.type] == 0 or must_save:
             means = {name: torch.stack(terms).mean().item() for name, terms in recent.items()}
             if not math.isfinite(sum(means.values())):
                 raise EarmarkError(f"The loss is NaN at step {done}; try a lower learning_rate.")

@@ -35,7 +35,7 @@ class MeanTeacher(Objective):
     def __init__(self, model: nn.Module, weight: float, ramp_up: float, decay: float) -> None:
         super().__init__()
         self.teacher = copy.deepcopy(model).requires_grad_(False)
-        self.decay = decay
+        self.decay, self.weight = decay, weight
         self.shared = Teacher(self.hear, lambda progress: weight * ramp(progress, ramp_up))
         self.heard: dict[Tensor, Prediction] = {}  # by identity, so nothing is heard twice a step
 
@@ -46,6 +46,8 @@ class MeanTeacher(Objective):
         return self.heard[levels]
 
     def losses(self, step: Step) -> dict[str, Tensor]:
+        if not self.weight:
+            return {}
         target, weight = self.hear(step.inputs.teacher), self.shared.weight(step.progress)
         return {
             "frame consistency": weight * mse_loss(step.prediction.frames, target.frames),
@@ -53,6 +55,12 @@ class MeanTeacher(Objective):
         }
 
     def after_update(self, model: nn.Module, index: int) -> None:
-        self.heard.clear()
         average = get_ema_multi_avg_fn(min(1 - 1 / (index + 1), self.decay))
         average(list(self.teacher.parameters()), list(model.parameters()), None)
+        if not self.weight:  # it hears nothing, so its batch norms gather no statistics
+            average(statistics_of(self.teacher), statistics_of(model), None)
+        self.heard.clear()
+
+
+def statistics_of(model: nn.Module) -> list[Tensor]:
+    return [buffer for name, buffer in model.named_buffers() if ".running_" in name]

@@ -6,6 +6,8 @@ from torch.nn import functional
 from core.models.crnn import Prediction
 from core.training.batches import Batch, Rows
 
+EDGE_FRAMES = 2
+
 
 class Inputs(NamedTuple):
     """One batch as levels of (clips, planes, frames, bands), with each network's own noise."""
@@ -34,12 +36,18 @@ class Objective(nn.Module):
         pass
 
 
-def masked_bce(scores: Tensor, targets: Tensor) -> Tensor:
+def masked_bce(scores: Tensor, targets: Tensor, weights: Tensor | float = 1) -> Tensor:
     """Binary cross-entropy, averaged over all cells, in which a NaN target costs nothing."""
     if not len(targets):  # a stream that the dataset lacks
         return scores.sum()
-    known = (~targets.isnan()).float()
+    known = (~targets.isnan()).float() * weights
     return functional.binary_cross_entropy(scores.nan_to_num(), targets.nan_to_num(), weight=known)
+
+
+def near_edges(targets: Tensor) -> Tensor:
+    """1 within EDGE_FRAMES of where a class starts or stops, in (clips, frames, classes)."""
+    changes = functional.pad(targets.nan_to_num().diff(dim=1).abs().mT, (1, 0))
+    return functional.max_pool1d(changes, 2 * EDGE_FRAMES + 1, 1, EDGE_FRAMES).mT
 
 
 def disagreement(student: Prediction, teacher: Prediction) -> Tensor:
@@ -52,11 +60,14 @@ class Supervised(Objective):
     """BCE(s(x), y) on timed clips and BCE(w(x), z) on the rest, wherever y and z are known.
 
     With `crossed`, both cover every clip: events also give tags, and a class that a tagged clip
-    lacks is absent in all its frames.
+    lacks is absent in all its frames. Frames near an onset or offset count `edge_weight` more.
     """
 
-    def __init__(self, frame_weight: float, tag_weight: float, crossed: bool) -> None:
+    def __init__(
+        self, frame_weight: float, tag_weight: float, crossed: bool, edge_weight: float = 0
+    ) -> None:
         super().__init__()
+        self.edge_weight = edge_weight
         self.frame_weight = frame_weight
         self.tag_weight = tag_weight
         self.crossed = crossed
@@ -65,7 +76,9 @@ class Supervised(Objective):
         timed, rest = step.rows.timed, slice(step.rows.timed.stop, None)
         if self.crossed:
             timed = rest = slice(None)
-        frames = masked_bce(step.prediction.frames[timed], step.batch.frames[timed])
+        targets = step.batch.frames[timed]
+        weights = 1 + self.edge_weight * near_edges(targets) if self.edge_weight else 1
+        frames = masked_bce(step.prediction.frames[timed], targets, weights)
         tags = masked_bce(step.prediction.tags[rest], step.batch.tags[rest])
         return {"frames": self.frame_weight * frames, "tags": self.tag_weight * tags}
 

@@ -4,20 +4,22 @@ import torch
 from torch import Tensor
 from torch.nn.functional import mse_loss
 
-from core.audio.features import TIME_STRIDE
 from core.training.mean_teacher import Teacher
 from core.training.objective import Objective, Step, disagreement, masked_bce
 
 FRAMES, BANDS = 2, 3  # axes of levels
 
 
-def roll(values: Tensor, shifts: list[int], axis: int) -> Tensor:
+def roll(values: Tensor, shifts: Tensor, axis: int) -> Tensor:
     """Each clip shifted circularly by its own amount."""
-    return torch.stack([x.roll(by, axis - 1) for x, by in zip(values, shifts, strict=True)])
+    size, shape = values.shape[axis], [len(values)] + [1] * (values.ndim - 1)
+    shape[axis] = size
+    sources = (torch.arange(size, device=values.device) - shifts[:, None]) % size
+    return values.gather(axis, sources.view(shape).expand_as(values))
 
 
-def draw_shifts(clips: int, most: int) -> list[int]:
-    return torch.randint(-most, most + 1, (clips,)).tolist()
+def draw_shifts(like: Tensor, most: int) -> Tensor:
+    return torch.randint(-most, most + 1, (len(like),), device=like.device)
 
 
 class ShiftConsistency(Objective):
@@ -38,11 +40,11 @@ class ShiftConsistency(Objective):
     def losses(self, step: Step) -> dict[str, Tensor]:
         batch, timed, tagged = step.batch, step.rows.timed, step.rows.tagged
         clips = len(batch.tags)
-        delays, pitches = draw_shifts(clips, self.frames), draw_shifts(clips, self.bands)
+        delays, pitches = draw_shifts(batch.tags, self.frames), draw_shifts(batch.tags, self.bands)
 
         def shifted(levels: Tensor) -> Tensor:
             """The batch rolled in time, and below it the batch rolled in frequency."""
-            in_time = roll(levels, [TIME_STRIDE * delay for delay in delays], FRAMES)
+            in_time = roll(levels, levels.shape[FRAMES] // batch.frames.shape[1] * delays, FRAMES)
             return torch.cat([in_time, roll(levels, pitches, BANDS)])
 
         # SCT has no use for unlabelled clips that are rolled in frequency.

@@ -4,13 +4,14 @@ from typing import Any
 
 import streamlit as st
 
-from core.jobs.launching import launch, launch_self_training
+from core.jobs.launching import launch_self_training
 from core.progress import counted
 from core.recipes.activity.config import INPUTS, activity_config
 from core.recipes.config import parse_settings
 from core.recipes.terms import INPUT_MEANINGS, TAGGER_TITLES
 from core.web.launching import preset_choice
 from core.web.listening import go_to_review
+from core.web.timing import estimate_button, launch_in_time, minutes_input
 from core.web.widgets import choice, sentences
 from core.workspace.activities import has_activities
 from core.workspace.datasets import Dataset, all_datasets
@@ -19,7 +20,7 @@ from core.workspace.runs import runs_in
 FORESTS = {"auto": "The diary, or else your labels", "review": "Your labels alone"}
 
 
-def teaching_choices(dataset: Dataset, form: str) -> tuple[str, dict[str, Any]]:
+def teaching_choices(dataset: Dataset, form: str) -> tuple[Any, dict[str, Any]]:
     """The preset, and the settings that both forms have."""
     taggers = [
         run.name
@@ -27,7 +28,7 @@ def teaching_choices(dataset: Dataset, form: str) -> tuple[str, dict[str, Any]]:
         if run.is_done and run.read("config").get("model") == "fbcrnn"
     ]
     homes = [x.name for x in all_datasets(dataset.workspace) if x != dataset and has_activities(x)]
-    left, middle, right = st.columns([2, 2, 1])
+    left, middle = st.columns(2)
     teacher = left.selectbox(
         "Teacher",
         ["yamnet", *taggers],
@@ -43,20 +44,33 @@ def teaching_choices(dataset: Dataset, form: str) -> tuple[str, dict[str, Any]]:
         key=f"{form} forest",
         help="A random forest turns the teacher's sounds into activities, and needs examples.",
     )
-    meaning = "In each further round, the last student labels for a new one."
-    rounds = right.number_input("Rounds", 1, 20, key=f"{form} rounds", help=meaning)
     with st.expander("More choices"), st.container(horizontal=True, vertical_alignment="bottom"):
-        preset = preset_choice(form)
-        usual = f"{activity_config(preset).steps:,} by default"
+        preset = preset_choice(form, automatic=form == "activity")
+        usual = activity_config(preset or "fast")
         steps = st.number_input(
-            "Steps of each model", 1, value=None, step=100, placeholder=usual, key=f"{form} steps"
+            "Steps of each model",
+            1,
+            value=None,
+            step=100,
+            placeholder=f"{usual.steps:,}",
+            key=f"{form} steps",
+        )
+        rounds = st.number_input(
+            "Rounds",
+            1,
+            20,
+            None,
+            placeholder=str(usual.rounds),
+            key=f"{form} rounds",
+            help="In each further round, the last student labels for a new one.",
         )
         typed = st.text_input(
             "Other settings", placeholder="seed=1 folds=4", key=f"{form} settings"
         )
-    settings = {"pseudo_labels": teacher, "forest": forest, "rounds": rounds}
+    settings = {"pseudo_labels": teacher, "forest": forest}
+    settings |= {key: x for key, x in {"steps": steps, "rounds": rounds}.items() if x}
     with sentences():
-        settings |= ({"steps": steps} if steps else {}) | parse_settings(typed.split())
+        settings |= parse_settings(typed.split())
     return preset, settings
 
 
@@ -67,17 +81,22 @@ def activity_form(dataset: Dataset) -> None:
         "heard it. The teacher needs a diary, or five clips of each activity from you."
     )
     preset, settings = teaching_choices(dataset, "activity")
-    kind = choice("The student hears", INPUTS[::-1], str.capitalize, help=INPUT_MEANINGS)
-    with st.container(horizontal=True):
+    left, right = st.columns([5, 1])
+    with left:
+        kind = choice("The student hears", INPUTS[::-1], str.capitalize, help=INPUT_MEANINGS)
+    with right:
+        minutes = minutes_input("activity")
+    settings = {"input": kind} | settings
+    with st.container(horizontal=True, vertical_alignment="center"):
         student = st.button("Train a student of activities", type="primary")
         teacher = st.button("Run the teacher alone")
         if dataset.shares_clocks() and st.button("Label clips in Review", type="tertiary"):
             go_to_review(dataset, activities=True)
+        estimate_button("activity", dataset, preset, settings, minutes)
     if student or teacher:
-        with sentences(), st.spinner("Gathering the labels"):
-            run = launch(
-                "activity" if student else "teach", dataset, preset, {"input": kind} | settings
-            )
+        with sentences():
+            recipe = "activity" if student else "teach"
+            run = launch_in_time(recipe, dataset, preset, settings, minutes if student else None)
             if run.is_done:
                 st.success(f"Nothing has changed since {run.name}. See its labels on the Timeline.")
 

@@ -11,6 +11,7 @@ import streamlit as st
 
 from core.datasets.projects import export_project
 from core.errors import EarmarkError
+from core.jobs import queue
 from core.labels.reading import read_table
 from core.labels.writing import TITLES, Format, write_table
 from core.recipes.exporting import export_labels, zipped
@@ -63,6 +64,7 @@ def export_form(dataset: Dataset) -> None:
 def found_downloads(job: Run) -> None:
     def write(out: Path, to: Format) -> None:
         audio, table = Path(job.read("manifest")["audio"]), read_table(job.folder / FOUND)
+        table.expansion = job.read("results")["expansion"]
         write_table(out, table, to, audio if audio.is_dir() else audio.parent)
 
     label_downloads("", write, key=job.name)
@@ -76,7 +78,7 @@ def model_archive(run: Run) -> bytes:
         code = "from core.cli import main; main()"
         done = subprocess.run(
             [sys.executable, "-c", code, *arguments],
-            cwd=Path(__file__).parents[2],
+            cwd=queue.HOME,
             capture_output=True,
             text=True,
         )

@@ -1,5 +1,7 @@
 """The forms of the Train page for sound events and for taggers."""
 
+from typing import Any
+
 import streamlit as st
 
 from core.jobs.launching import launch, launch_study
@@ -13,12 +15,14 @@ from core.recipes.config import (
 from core.recipes.prepare import usual_steps
 from core.recipes.study.grid import STRATEGIES
 from core.recipes.terms import METHOD_MEANINGS, TAGGER_TITLES, strategy_title
+from core.web.timing import estimate_button, launch_in_time, minutes_input
 from core.web.widgets import choice, sentences
 from core.workspace.datasets import Dataset
 from core.workspace.layers import teaching_layers
 from core.workspace.log import edit_count
 
 ALL_STRATEGIES = [*STRATEGIES, "ict+sct", "ict-cross"]
+AUTOMATIC = "automatic"
 MODELS = ["crnn", "fp-crnn"]
 
 
@@ -29,39 +33,54 @@ def source_title(name: str) -> str:
     return f"Imported labels, your corrections and the {guesses or f'pseudo-labels of {name}'}"
 
 
-def preset_choice(form: str) -> str:
-    meaning = "Fast takes minutes on a laptop. Paper has the published sizes, and wants a GPU."
-    return choice("Preset", preset_names(), str.capitalize, key=f"{form} preset", help=meaning)
+def preset_choice(form: str, automatic: bool = False) -> Any:
+    """With `automatic`, it may be None: the time decides."""
+    meaning = (
+        "Fast takes minutes on a laptop. Best scores highest, takes a few times as long, and "
+        "fetches YAMNet once. Paper has the published sizes, and wants a GPU."
+    ) + " Automatic is Fast or, if you give it the minutes, Best." * automatic
+    names = [AUTOMATIC] * automatic + preset_names()
+    name = choice("Preset", names, str.capitalize, key=f"{form} preset", help=meaning)
+    return None if name == AUTOMATIC else name
 
 
 def detector_form(dataset: Dataset) -> None:
     layers, corrections = teaching_layers(dataset), edit_count(dataset)
-    left, right = st.columns([2, 1])
+    left, middle, right = st.columns([4, 1, 1])
     teacher = left.selectbox(
         "Learn from",
         [*layers, "none", *TAGGERS],
         format_func=source_title,
         key=f"teacher {dataset.id} {len(layers)}",  # a new run becomes the default
     )
+    with middle:
+        minutes = minutes_input("detector")
     with st.expander("More choices"):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            preset, model = preset_choice("detector"), choice("Network", MODELS, str.upper)
+            preset, model = preset_choice("detector", True), choice("Network", MODELS, str.upper)
             strategy = choice("Strategy", ALL_STRATEGIES, strategy_title, help=METHOD_MEANINGS)
             ada = st.toggle("ADA")
         typed = st.text_input("Settings", placeholder="seed=1 learning_rate=0.002")
-    meaning = "More steps take longer and usually score higher."
     steps = right.number_input(
-        "Steps", 1, value=usual_steps(dataset, preset), step=100, help=meaning
+        "Steps",
+        1,
+        value=None if minutes else usual_steps(dataset, preset or "fast"),
+        step=100,
+        help="More steps take longer and usually score higher.",
+        placeholder="To fit",
+        disabled=bool(minutes),
     )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        role = "teacher" if teacher == "none" else "student"
-        pressed = st.button(f"Train a {role}", type="primary")
-        st.caption(f"It will learn from {counted(corrections, 'correction')}." * bool(corrections))
-    if pressed:
-        with sentences(), st.spinner("Gathering the labels"):
-            settings = {"pseudo_labels": teacher, "steps": steps, "model": model, "ada": ada}
-            settings |= {"strategy": strategy} | parse_settings(typed.split())
-            launch("events", dataset, preset, settings)
+    settings = {"pseudo_labels": teacher, "model": model, "ada": ada, "strategy": strategy}
+    with sentences():
+        settings |= ({} if minutes else {"steps": steps}) | parse_settings(typed.split())
+        with st.container(horizontal=True, vertical_alignment="center"):
+            role = "teacher" if teacher == "none" else "student"
+            pressed = st.button(f"Train a {role}", type="primary")
+            estimate_button("events", dataset, preset, settings, minutes)
+        if corrections:
+            st.caption(f"It will learn from {counted(corrections, 'correction')}.")
+        if pressed:
+            launch_in_time("events", dataset, preset, settings, minutes)
 
 
 def tagger_form(dataset: Dataset) -> None:

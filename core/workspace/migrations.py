@@ -110,6 +110,9 @@ STEPS = [
     ALTER TABLE recordings ADD content TEXT NOT NULL DEFAULT '';
     CREATE VIEW named_classes AS SELECT id, dataset, coalesce(now, name) AS name FROM classes;
     """,
+    """
+    ALTER TABLE datasets ADD edition INTEGER NOT NULL DEFAULT 0;
+    """,
 ]
 
 

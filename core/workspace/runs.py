@@ -15,7 +15,7 @@ from core.files import atomic, read_json, write_json
 from core.labels.table import Label
 from core.progress import duration
 
-FORMAT = 2
+FORMAT = 3
 State = Literal["queued", "running", "done", "failed", "cancelled", "interrupted"]
 # How long a worker may take from being started to holding its lock.
 START_SECONDS = 20

@@ -11,7 +11,16 @@ from core.recipes.config import AnyCase, Basics, Fraction, Sizes, Weight, build,
 
 INPUTS = ("single-channel", "single-node", "multi-node")
 # The settings that a teacher's labels depend on.
-TEACHING = {"pseudo_labels", "forest", "forest_nodes", "trees", "leaf_size", "folds", "expansion"}
+TEACHING = {
+    "pseudo_labels",
+    "forest",
+    "forest_nodes",
+    "trees",
+    "leaf_size",
+    "context",
+    "folds",
+    "expansion",
+}
 
 
 class FbcrnnConfig(Basics):
@@ -71,6 +80,7 @@ class ActivityConfig(FbcrnnConfig):
     forest_nodes: str
     trees: int = Field(ge=1, le=2000)
     leaf_size: PositiveInt
+    context: int = Field(ge=0, le=360)
     folds: int = Field(ge=3, le=100)
     score_folds: bool
 

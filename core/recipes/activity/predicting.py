@@ -106,7 +106,9 @@ def heard(
                 except AudioError as error:
                     skipped[each.path] = error.reason
             guesses = student.guess(student.microphones(features), some, forwards)
-            for (clock, onset, offset), found, score in zip(some, *guesses, strict=True):
+            for (clock, onset, offset), found, score in zip(
+                some, guesses.found, guesses.confidence, strict=True
+            ):
                 if found != NONE:
                     span = offset - 1 if forwards else onset, offset
                     yield Label(clock, *span, student.classes[found], score=float(score))

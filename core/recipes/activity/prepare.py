@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from core import __version__
-from core.audio.coverage import Coverage
+from core.audio.coverage import NONE, Coverage
 from core.errors import EarmarkError
 from core.labels.table import digest
 from core.recipes.activity.config import TEACHING, ActivityConfig
@@ -75,12 +75,19 @@ def freeze_home(
     return freeze(run, recipe, config, material._replace(manifest=material.manifest | facts))
 
 
+def teaching_identity(config: ActivityConfig, gathered: Gathered) -> str:
+    return identity(config.model_dump(include=TEACHING), gathered)
+
+
+def earlier_teacher(dataset: Dataset, mark: str) -> Run | None:
+    teachers = (run for run in dataset_runs(dataset) if run.recipe == "teach")
+    return next((run for run in teachers if run.read("manifest")["identity"] == mark), None)
+
+
 def teacher_for(dataset: Dataset, config: ActivityConfig, gathered: Gathered) -> Run:
     """A run with the same settings, audio and labels serves again, or goes on."""
-    mark = identity(config.model_dump(include=TEACHING), gathered)
-    for run in dataset_runs(dataset):
-        if run.recipe == "teach" and run.read("manifest")["identity"] == mark:
-            return run
+    if run := earlier_teacher(dataset, mark := teaching_identity(config, gathered)):
+        return run
     run = new_run(dataset)
     source = Run(run.folder / "other") if gathered.other else run
     source.write_labels("examples", gathered.examples)
@@ -110,3 +117,13 @@ def prepare_activity(dataset: Dataset, config: ActivityConfig) -> Run:
     teacher = teacher_for(dataset, config, gathered)
     links = {"teacher": teacher.name, "awaits": f"../{teacher.name}"}
     return freeze_home(new_run(dataset), "activity", config, gathered, **links)
+
+
+def rehearse_activity(run: Run, dataset: Dataset, config: ActivityConfig) -> None:
+    """Prepare it in a folder outside the workspace, to be timed."""
+    gathered = gather_home(dataset, config := resolved(dataset, config))
+    teacher = earlier_teacher(dataset, teaching_identity(config, gathered))
+    source = gathered.other or gathered
+    painted = Coverage(source.home["stretches"]).paint(source.examples, source.home["classes"])
+    facts = {"taught": bool(teacher and teacher.is_done), "examples": int((painted != NONE).sum())}
+    freeze_home(run, "activity", config, gathered, **facts)

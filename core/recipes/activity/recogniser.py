@@ -13,7 +13,7 @@ from core.models.fbcrnn import FBCRNN
 from core.models.planes import Planes
 from core.recipes.activity.config import FbcrnnConfig
 from core.training.array_augment import peak_normalised
-from core.training.device import mixed_precision
+from core.training.device import mixed_precision, sent
 from core.training.windows import Microphones, View, parts_of
 
 VIEWS_AT_ONCE = 24
@@ -40,7 +40,7 @@ class Recogniser(nn.Module):
         self.network.spectral.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def spectra(self, arrays: Sequence[np.ndarray]) -> Tensor:
-        spectra = torch.from_numpy(np.stack(arrays)).to(self.planes.mean.device).float()
+        spectra = sent(np.stack(arrays), self.planes.mean.device).float()
         return peak_normalised(spectra) if self.normalise else spectra
 
     def with_nodes(self, planes: Tensor, views: Sequence[View]) -> Tensor:

@@ -41,9 +41,12 @@ class Student(Recogniser):
         """An absent clip has no tag. Any other has presence and its activity."""
         return np.eye(len(self.classes), dtype=bool)[activities] ^ self.is_absence
 
+    def as_activities(self, scores: np.ndarray) -> np.ndarray:
+        """Absence is 1 − presence."""
+        return np.where(self.is_absence, 1 - scores, scores)
+
     def decide(self, scores: np.ndarray) -> tuple[int, float]:
-        """Absence is 1 − presence, and the highest class wins."""
-        scores = np.where(self.is_absence, 1 - scores, scores)
+        scores = self.as_activities(scores)
         return int(scores.argmax()), float(scores.max())
 
     def guess(
@@ -53,8 +56,8 @@ class Student(Recogniser):
         forwards: bool = False,
         progress: Progress = silent,
     ) -> Guesses:
-        guesses = Guesses.none(len(clips))
+        guesses = Guesses.none(len(clips), len(self.classes))
         for place, scores in self.scores(microphones, clips, forwards):
             progress("Finding activities", place, len(clips))
-            guesses.found[place], guesses.confidence[place] = self.decide(scores)
+            guesses.scores[place] = self.as_activities(scores).clip(1e-9)
         return guesses

@@ -20,7 +20,7 @@ from core.recipes.activity.teaching import ALL
 from core.recipes.activity.training import Batches, train
 from core.recipes.caching import fill_cache, load_features
 from core.recipes.outputs import WEIGHTS, check_finished, read_arrays, write_arrays
-from core.teachers.forest import Guesses, agreement, median_of_three
+from core.teachers.forest import Guesses, agreement, in_context
 from core.training.device import choose_device, use_threads
 from core.training.windows import Microphones, balanced
 from core.workspace.runs import LOSSES, TRAINING, Run
@@ -35,9 +35,9 @@ def place_of(run: Run, fold: int, round: int) -> Run:
 def guess_clips(
     student: Student, microphones: Microphones, home: Home, chosen: np.ndarray
 ) -> Guesses:
-    guesses = Guesses.none(len(chosen))
+    guesses = Guesses.none(len(chosen), len(home.classes))
     clips = [clip for clip, wanted in zip(home.coverage.clips, chosen, strict=True) if wanted]
-    guesses.found[chosen], guesses.confidence[chosen] = student.guess(microphones, clips)
+    guesses.scores[chosen] = student.guess(microphones, clips).scores
     return guesses
 
 
@@ -58,10 +58,9 @@ def run_fold(run: Run, fold: int) -> None:
         if (place := place_of(run, fold, round)).has("done"):
             continue
         if round > 1:
-            found = guess_clips(
-                student.load(place_of(run, fold, round - 1)), microphones, home, learnt
-            ).found
-            labels = median_of_three(found, home.coverage.follows)
+            last = student.load(place_of(run, fold, round - 1))
+            guesses = guess_clips(last, microphones, home, learnt)
+            labels = in_context(guesses, home.coverage.follows, config.context)
         labels = np.where(learnt, np.where(corrected != NONE, corrected, labels), NONE)
         weights = agreement(labels, home.coverage.follows, NEIGHBOURS) ** config.agreement
         weights[(corrected != NONE) | (config.role == "oracle")] = 1
@@ -99,12 +98,13 @@ def held_out_guesses(
 ) -> dict[str, np.ndarray]:
     """The test fold's clips and seconds or, for the student of all folds, every clip."""
     own = (home.folds == fold) | (fold == ALL)
-    seconds = Guesses.none(0 if fold == ALL else home.coverage.seconds).found
+    seconds = np.full(0 if fold == ALL else home.coverage.seconds, NONE, np.int16)
     if fold != ALL:
         chosen = home.by_second(own) & (home.seconds("truth") != NONE)
         windows: list[Clip] = list(map(home.coverage.second, np.flatnonzero(chosen).tolist()))
         seconds[chosen] = student.guess(microphones, windows).found
-    return guess_clips(student, microphones, home, own)._asdict() | {"seconds": seconds}
+    clips = guess_clips(student, microphones, home, own)
+    return {"found": clips.found, "confidence": clips.confidence, "seconds": seconds}
 
 
 def copy(source: Run, name: str, destination: Run) -> None:
@@ -170,6 +170,9 @@ def report(
         copy(place_of(run, ALL, config.rounds), WEIGHTS, run)
         if tested and run.read("manifest")["diary"]:  # beside a diary, show what was scored
             unheard = tested[-1]["found"] != NONE
-            shown = {key: np.where(unheard, tested[-1][key], shown[key]) for key in Guesses._fields}
+            shown = {
+                key: np.where(unheard, tested[-1][key], shown[key])
+                for key in ("found", "confidence")
+            }
     labels = home.coverage.labels(shown["found"], shown["confidence"], home.classes)
     finish_run(home, scored, labels, skipped, device=device)

@@ -17,7 +17,7 @@ from core.recipes.activity.home import Home
 from core.recipes.activity.listening import Listening
 from core.recipes.activity.scoring import Scored, finish_run
 from core.recipes.outputs import write_arrays
-from core.teachers.forest import Examples, Forests, Guesses, guess, median_of_three
+from core.teachers.forest import Examples, Forests, Guesses, guess, in_context
 from core.workspace.runs import Run
 
 # In place of a test fold: the labels for the student of all folds, and those that are scored.
@@ -30,10 +30,12 @@ def label_folds(
     source: Examples,
     target: Examples,
     plan: Plan,
+    classes: int,
     progress: Progress,
 ) -> dict[int, Guesses]:
     """`plan` has, for the folds that each forest leaves out, which (result, fold) it labels."""
-    results = {key: Guesses.none(len(target.folds)) for uses in plan.values() for key, _ in uses}
+    keys = {key for uses in plan.values() for key, _ in uses}
+    results = {key: Guesses.none(len(target.folds), classes) for key in keys}
     for index, (without, uses) in enumerate(plan.items()):
         progress("Fitting forests", index, len(plan))
         forest = forests.fit(source, without)
@@ -78,7 +80,7 @@ def run_teach(run: Run, progress: Progress) -> None:
         def label(seconds: int, plan: Plan) -> dict[int, Guesses]:
             target = listening.examples(home, home.nodes, seconds, home.seconds("targets"))
             source = listening.examples(origin, origin.forest_nodes, seconds, labels)
-            return label_folds(forests, source, target, plan, progress)
+            return label_folds(forests, source, target, plan, len(home.classes), progress)
 
         plan = plan_for(kind, folds, tests)
         clips = label(CLIP_SECONDS, plan)
@@ -88,12 +90,13 @@ def run_teach(run: Run, progress: Progress) -> None:
             seconds = label(1, {without: own for without, own in uses.items() if own})
             scored = [Scored("teacher", "", 0, clips[SCORED].found, seconds[SCORED].found)]
     follows = home.coverage.follows
-    smooth = {key: median_of_three(clips[key].found, follows) for key in (ALL, *tests)}
+    smooth = {key: in_context(clips[key], follows, config.context) for key in (ALL, *tests)}
     if (smooth[ALL] == NONE).all():
         raise EarmarkError(
             "No forest could be fitted: its nodes heard no labelled clip, or the audio is too "
             "short to be cut into folds."
         )
     write_arrays(run, "pseudo", {str(key): found for key, found in smooth.items()})
-    labelled = home.coverage.labels(smooth[ALL], clips[ALL].confidence, home.classes)
+    own = clips[ALL].scores[np.arange(len(follows)), smooth[ALL]]  # low where it was outvoted
+    labelled = home.coverage.labels(smooth[ALL], own.astype(np.float16), home.classes)
     finish_run(home, scored, labelled, list(listening.skipped.values()))

@@ -16,6 +16,7 @@ from core.recipes.outputs import CHECKPOINT, WEIGHTS
 from core.training import array_augment as augment
 from core.training.batches import Batch, Rows
 from core.training.checkpoint import save_tensors
+from core.training.device import sent
 from core.training.forward_backward import ForwardBackward, WeightAverage
 from core.training.loop import fit
 from core.training.objective import Inputs
@@ -53,7 +54,7 @@ class Batches:
                 spectra[frame_order(len(spectra), length, config.roll, config.time_warp, rng)]
             )
         heard = self.model.spectra(arrays)
-        return heard, torch.from_numpy(self.tags[chosen]).to(heard), views
+        return heard, sent(self.tags[chosen], heard.device).float(), views
 
     def __call__(self, rng: np.random.Generator) -> tuple[Batch, Rows, Inputs]:
         config, model = self.config, self.model

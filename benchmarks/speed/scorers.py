@@ -5,21 +5,21 @@ FOLDER holds validation.tsv, validation_durations.tsv, student_predictions0.5.cs
 student_operating_points.tar.xz. PYTHON has sed_eval and psds_eval, which need older libraries.
 """
 
-import argparse
 import json
 import shutil
 import subprocess
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from commands import EARMARK, fresh_workspace
-
+from benchmarks.commands import EARMARK, fresh_workspace
+from benchmarks.speed.rows import Row
 from core.evaluation.metrics import all_counts
 from core.evaluation.psds import psds
 from core.recipes.scoring import Reference
 
-PEERS = Path(__file__).with_name("scoring_peers.py")
+PEERS = Path(__file__).with_name("scorer_peer.py")
 
 
 def timed(*command: object) -> dict[str, float]:
@@ -40,31 +40,28 @@ def scoring_alone(truth: Path, estimate: Path, durations: Path) -> float:
     return time.perf_counter() - start
 
 
-def compare(python: Path, truth: Path, estimate: Path, durations: Path) -> dict[str, float]:
+def compare(
+    title: str, python: Path, truth: Path, estimate: Path, durations: Path
+) -> Iterator[Row]:
     own = EARMARK, "score", truth, estimate, "--durations", durations, "--json"
     theirs = [timed(python, PEERS, truth, estimate, durations) for _ in range(3)]
     ours = [
         timed(*own) | {"scoring_s": scoring_alone(truth, estimate, durations)} for _ in range(3)
     ]
     figures = theirs[0].keys() - {"process_s", "scoring_s"}
-    return {
-        f"{who}_{key}": round(median(run[key] for run in runs), 4)
-        for key in ("process_s", "scoring_s")
-        for who, runs in (("earmark", ours), ("peers", theirs))
-    } | {"largest_difference": max(abs(ours[0][key] - theirs[0][key]) for key in figures)}
+    assert all(abs(ours[0][key] - theirs[0][key]) < 1e-3 for key in figures), "they disagree"
+    for interface, key in (("command", "process_s"), ("Python", "scoring_s")):
+        seconds, peer = (median(run[key] for run in runs) for runs in (ours, theirs))
+        yield Row(interface, title, seconds, None, peer)
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("python", type=Path)
-    arguments = parser.parse_args()
-    truth, durations = (arguments.folder / f"validation{x}.tsv" for x in ("", "_durations"))
+def rows(folder: Path, python: Path) -> Iterator[Row]:
+    truth, durations = (folder / f"validation{x}.tsv" for x in ("", "_durations"))
     with fresh_workspace() as scratch:
-        shutil.unpack_archive(arguments.folder / "student_operating_points.tar.xz", scratch / "all")
-        estimates = {"f1": arguments.folder / "student_predictions0.5.csv", "psds": scratch / "all"}
-        print(
-            json.dumps(
-                {k: compare(arguments.python, truth, x, durations) for k, x in estimates.items()}
-            )
+        shutil.unpack_archive(folder / "student_operating_points.tar.xz", scratch / "all")
+        yield from compare(
+            "five F1 scores", python, truth, folder / "student_predictions0.5.csv", durations
+        )
+        yield from compare(
+            "PSDS1 and PSDS2 at 50 thresholds", python, truth, scratch / "all", durations
         )

@@ -1,0 +1,99 @@
+"""How long a run would take, and the settings that make the most of the minutes given."""
+
+import math
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from core.errors import EarmarkError
+from core.jobs import queue
+from core.jobs.launching import settled
+from core.progress import counted, duration
+from core.recipes.activity.config import ActivityConfig, activity_config
+from core.recipes.activity.prepare import rehearse_activity
+from core.recipes.config import EventsConfig, load_config
+from core.recipes.pace.cost import Cost
+from core.recipes.prepare import rehearse_run
+from core.teachers.weights import has_yamnet
+from core.workspace.datasets import Dataset
+from core.workspace.runs import Run
+
+MOST_MINUTES = 100_000
+FEWEST_STEPS = 10
+ROUND_STEPS = 600  # a round of fewer teaches the next too little
+
+
+class Plan(NamedTuple):
+    preset: str
+    settings: dict[str, Any]
+    steps: int
+    seconds: float
+
+    @property
+    def summary(self) -> str:
+        steps = counted(self.steps, "step")
+        return f"{steps} of the {self.preset} preset will take about {duration(self.seconds)}."
+
+
+def measured(
+    recipe: str, dataset: Dataset, preset: str, settings: Mapping[str, Any]
+) -> tuple[EventsConfig | ActivityConfig, Cost]:
+    """By a worker's own code, in some seconds. What else the machine is doing slows it too."""
+    settings = settled(recipe, dataset, settings)
+    config: EventsConfig | ActivityConfig
+    with tempfile.TemporaryDirectory() as scratch:
+        run = Run(Path(scratch))
+        if recipe == "events":
+            rehearse_run(run, dataset, config := load_config(preset, settings))
+        elif recipe == "activity":
+            rehearse_activity(run, dataset, config := activity_config(preset, settings))
+        else:
+            raise EarmarkError("Only detectors and students of activities have a time estimate.")
+        done = subprocess.run(
+            [sys.executable, "-m", "core.recipes.pace", scratch],
+            cwd=queue.HOME,
+            env=queue.environment(),
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode:
+            raise EarmarkError(done.stderr.strip().rpartition("\n")[2] or "It ran out of memory.")
+        return config, Cost(*run.read("cost"))
+
+
+def estimate(recipe: str, dataset: Dataset, preset: str, settings: Mapping[str, Any]) -> Plan:
+    config, cost = measured(recipe, dataset, preset, settings)
+    return Plan(preset, {**settings}, config.steps, cost.seconds(config.steps, config.rounds))
+
+
+def within(
+    minutes: float, recipe: str, dataset: Dataset, preset: str | None, settings: Mapping[str, Any]
+) -> Plan:
+    """As many steps as fit, with the time that this takes counted in. With no preset, it is `best`
+    if there is time for two rounds and YAMNet is at hand, and otherwise `fast`."""
+    if not (math.isfinite(minutes) and 0 < minutes <= MOST_MINUTES):
+        raise EarmarkError(f"The minutes should be above 0 and at most {MOST_MINUTES:,}.")
+    if "steps" in settings:
+        raise EarmarkError("Give either the minutes or the steps, not both.")
+    end = time.monotonic() + 60 * minutes
+    for name in [preset] if preset else ["best"] * has_yamnet() + ["fast"]:
+        config, cost = measured(recipe, dataset, name, settings)
+        seconds, rounds = end - time.monotonic(), config.rounds
+        while rounds > 1 and "rounds" not in settings:
+            if cost.steps_in(seconds, rounds) >= ROUND_STEPS * (1 if cost.by_round else rounds):
+                break
+            rounds -= 1
+        if rounds > 1:
+            break
+    if (steps := cost.steps_in(seconds, rounds)) < FEWEST_STEPS * rounds:
+        least = 60 * minutes - seconds + cost.seconds(FEWEST_STEPS * rounds, rounds)
+        raise EarmarkError(
+            f"{duration(60 * minutes)} is too short: reading and labelling the audio leave no "
+            f"time to train in under {duration(least)}."
+        )
+    chosen = {**settings, "steps": steps, "rounds": rounds}
+    return Plan(name, chosen, steps, cost.seconds(steps, rounds))

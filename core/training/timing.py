@@ -16,7 +16,7 @@ from core.training.loop import Draw, Schedule, fit
 from core.training.objective import Inputs, Objective
 
 WARM_UP, FEWEST = 2, 3  # steps that do not count, and that do
-PROBE_SECONDS = 2
+PROBE_SECONDS = 4
 
 
 class Timed(Exception):

@@ -25,8 +25,9 @@ def fresh_workspace() -> Iterator[Path]:
 def earmark(*arguments: object) -> dict[str, Any]:
     """The command's JSON, with the wall time that it took as `wall_s`."""
     start = time.perf_counter()
-    output = subprocess.check_output([EARMARK, *map(str, arguments), "--json"])
-    return json.loads(output) | {"wall_s": round(time.perf_counter() - start, 1)}
+    done = subprocess.run([EARMARK, *map(str, arguments), "--json"], capture_output=True, text=True)
+    assert not done.returncode, done.stderr
+    return json.loads(done.stdout) | {"wall_s": round(time.perf_counter() - start, 1)}
 
 
 def megabytes(own: bool) -> int:

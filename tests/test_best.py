@@ -7,6 +7,7 @@ import onnxruntime
 import pytest
 import soundfile
 from helpers import TINY, events_of, finished, weights, write_tones
+from homes import SMALL
 from torch import tensor
 
 from core.audio.cache import cached_features
@@ -132,7 +133,7 @@ def test_the_minutes_choose_the_preset_and_the_rounds(monkeypatch, minutes, pres
         budget.within(0.5, "events", None, preset, {})
 
 
-def test_a_real_estimate_leaves_no_run_behind(dataset, workspace):
-    plan = budget.estimate("events", dataset, "fast", TINY | {"steps": 100_000})
-    assert 100 < plan.seconds < 100_000
+def test_activities_have_an_estimate_that_leaves_no_run_behind(home, models, workspace):
+    plan = budget.estimate("activity", home, "best", SMALL | {"steps": 100_000})
+    assert 500 < plan.seconds < 500_000  # five models, at 1 ms to 1 s a step
     assert not workspace.runs_folder.exists()

@@ -69,8 +69,9 @@ def test_ultrasound_is_noticed_and_with_expansion_teacher_and_student_hear_it(
     assert events_of(found) == [pytest.approx((onsets[8], onsets[8] + 0.3, "Bat"), abs=0.03)]
     settings = TINY | {"steps": 150, "learning_rate": 0.02, "teacher_decay": 0.9}
     student = earmark("train", "events", "--data=bats", *options(settings))["run"]
-    earmark("predict", student, tmp_path / "new", "--out", tmp_path / "found.tsv")
-    found = read_table(tmp_path / "found.tsv").labels
+    earmark("predict", student, tmp_path / "new", "--out", tmp_path / "found.selections.txt")
+    found = read_table(tmp_path / "found.selections.txt").labels
+    assert found[0].high == 8 * 8000
     assert events_of(found) == [pytest.approx((onsets[0], onsets[0] + 0.3, "Bat"), abs=0.05)]
 
 

@@ -24,6 +24,17 @@ def train(page, role, **settings):
     page.get_by_role("button", name=f"Train a {role}").click()
 
 
+def test_minutes_replace_the_steps_and_too_few_are_refused(page, dataset, workspace):
+    page.goto("/train")
+    form = page.get_by_role("tabpanel", name="Detector")
+    form.get_by_role("spinbutton", name="Minutes").fill("0.1")
+    page.keyboard.press("Enter")
+    expect(form.get_by_role("spinbutton", name="Steps")).to_be_disabled()
+    form.get_by_role("button", name="Train a teacher").click()
+    expect(form.get_by_text("6 s is too short")).to_be_visible(timeout=LONG)
+    assert not workspace.runs_folder.exists()
+
+
 def test_the_whole_loop(page, workspace, corpus):
     page.goto("/")
     page.get_by_role("button", name="Import recordings").click()

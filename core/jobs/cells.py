@@ -5,7 +5,7 @@ from core.jobs.reporter import Reporter
 from core.parallel import side_by_side
 from core.progress import Progress
 from core.recipes.activity.students import run_activity
-from core.recipes.caching import load_features
+from core.recipes.caching import computed_features
 from core.recipes.config import EventsConfig
 from core.recipes.events import run_events
 from core.recipes.material import load_targets
@@ -53,7 +53,7 @@ def run_cells(run: Run, progress: Progress) -> None:
     config = config_of(run)
     cells = [Run(run.folder / name) for name in run.read("wanted")]
     chains = chains_of([cell for cell in cells if not cell.is_done])
-    load_targets(run, load_features(run, config.spectrum, progress)[0])  # once, for all of them
+    load_targets(run, computed_features(run, config.spectrum, progress)[0])  # once, for all of them
     on_cpu = choose_device(config.device).type == "cpu"
     side_by_side(
         run_chain,

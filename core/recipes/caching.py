@@ -13,11 +13,12 @@ from core.audio.decode import AudioError
 from core.audio.recording import Files, Recording
 from core.errors import EarmarkError
 from core.parallel import side_by_side
-from core.progress import Progress, silent
+from core.progress import Progress
 from core.workspace.runs import Run
 
 Features = Mapping[Recording, CachedFeatures]
 SPARE_BYTES = 500e6  # for the run itself, and for the corrections made meanwhile
+MOST_PROCESSES = 8  # more would wait for the disk
 TASK_SECONDS = 1200  # of one channel
 
 
@@ -70,7 +71,7 @@ def fill_cache(
     stage: str,
     progress: Progress,
 ) -> None:
-    """Side by side, which pays where files have many channels."""
+    """Side by side, in tasks that are long enough to be worth a process."""
     files, cache = folders_of(run)
     wanted = lacking(recordings, extractor, files, cache)
     check_room(cache_bytes(wanted, extractor), cache)
@@ -83,18 +84,24 @@ def fill_cache(
         side_by_side(fill_some, tasks, processes, lambda done: progress(stage, done, len(tasks)))
 
 
+def computed_features(
+    run: Run, extractor: Extractor, progress: Progress
+) -> tuple[Features, list[dict[str, str]]]:
+    """As `load_features`, with those that the cache lacks computed side by side."""
+    fill_cache(run, recordings_of(run), extractor, MOST_PROCESSES, "Computing features", progress)
+    return load_features(run, extractor)
+
+
 def load_features(
     run: Run,
     extractor: Extractor,
-    progress: Progress = silent,
     recordings: Sequence[Recording] | None = None,
 ) -> tuple[Features, list[dict[str, str]]]:
     """Of all the run's recordings, or of these; and which could not be read."""
     files, cache = folders_of(run)
     recordings = recordings_of(run) if recordings is None else recordings
     features, skipped = {}, []
-    for index, recording in enumerate(recordings):
-        progress("Computing features", index, len(recordings))
+    for recording in recordings:
         try:
             features[recording] = cached_features(files.at(recording.path), extractor, cache)
         except AudioError as error:

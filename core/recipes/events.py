@@ -5,7 +5,7 @@ from typing import Any
 from core.evaluation.report import event_report, joined, tag_report, threshold_report
 from core.labels.table import Label
 from core.progress import Progress
-from core.recipes.caching import Features, load_features
+from core.recipes.caching import Features, computed_features
 from core.recipes.config import EventsConfig
 from core.recipes.detector import Detector
 from core.recipes.gap import measure_gap
@@ -21,7 +21,7 @@ def run_events(run: Run, progress: Progress) -> None:
     config, manifest = EventsConfig(**run.read("config")), run.read("manifest")
     use_threads(config.threads)
     detector = new_detector(config, manifest["classes"])
-    features, skipped = load_features(run, detector.spectrum, progress)
+    features, skipped = computed_features(run, detector.spectrum, progress)
     training, validation = in_split(features, "train"), in_split(features, "validation")
     targets = load_targets(run, training)
 

@@ -64,7 +64,9 @@ def export_events(dataset: Dataset, labels: list[Label], out: Path, to: Format) 
     tags = {(x.timeline, x.name): x for x in labels if x.present and x.is_tag}
     found = [x._replace(score=None) for x in (*events, *(tags[key] for key in sorted(tags)))]
     named = {label.timeline for label in labels}
-    lengths = {x.path: x.seconds for x in dataset.recordings() if x.path in named}
+    lengths: dict[str, float | None] = {
+        x.path: x.seconds for x in dataset.recordings() if x.path in named
+    }
     table = Table(out, to, found, lengths, expansion=dataset.expansion)
     files = write_table(out, table, to, dataset.root)
     if guesses := sum(label.is_guess for label in found):

@@ -132,7 +132,7 @@ def run_finder(run: Run, progress: Progress) -> None:
     config = FinderConfig(**run.read("config"))
     extractor, stage = Sliding(config.expansion), "The teacher listens"
     fill_cache(run, recordings_of(run), extractor, config.side_by_side, stage, progress)
-    features, skipped = load_features(run, extractor, progress)
+    features, skipped = load_features(run, extractor)
     if not (training := {x: features[x] for x in features if x.split == "train"}):
         raise EarmarkError("No audio could be read: {file}: {reason}.".format(**skipped[0]))
     progress("Learning the sounds", 0, 1)

@@ -11,7 +11,7 @@ from core.audio.recording import Recording
 from core.errors import EarmarkError
 from core.files import atomic
 from core.progress import Progress
-from core.recipes.caching import fill_cache, load_features, recordings_of
+from core.recipes.caching import computed_features, fill_cache, load_features, recordings_of
 from core.recipes.config import load_config
 from core.review.index import CLUSTERS, SIZE, VECTORS, unit
 from core.teachers.teacher import Hearing
@@ -76,7 +76,7 @@ def run_index(run: Run, progress: Progress) -> None:
         load_config("fast", {"expansion": times}).spectrum,
     )
     fill_cache(run, recordings, hearing, 4, "Listening", progress)
-    features, mels = (load_features(run, each, progress)[0] for each in (hearing, spectrum))
+    features, mels = load_features(run, hearing)[0], computed_features(run, spectrum, progress)[0]
 
     def parts(recording: Recording, clip: Clip) -> tuple[np.ndarray, np.ndarray]:
         rate = spectrum.rate // spectrum.hop

@@ -116,7 +116,7 @@ def predict(
         journal.add(files[name], heard[name])
         progress("Finding events", len(heard), len(files))
     events = [event for name in sorted(heard) for event in heard[name][1]]
-    lengths = {name: heard[name][0] for name in sorted(heard)}
+    lengths: dict[str, float | None] = {name: heard[name][0] for name in sorted(heard)}
     table = Table(out, to, events, lengths, has_scores=True, expansion=detector.spectrum.expansion)
     if heard:
         write_table(out, table, to, root)

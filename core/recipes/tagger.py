@@ -16,7 +16,7 @@ from core.labels.table import Label
 from core.progress import Progress
 from core.recipes.activity.config import FbcrnnTaggerConfig
 from core.recipes.activity.tagging import FbcrnnTagger
-from core.recipes.caching import Features, load_features
+from core.recipes.caching import Features, computed_features
 from core.recipes.config import TaggerConfig
 from core.recipes.detector import Listener
 from core.recipes.material import (
@@ -106,7 +106,7 @@ def run_tagger(run: Run, progress: Progress) -> None:
     else:
         kind = YamnetTagger if settings["model"] == "yamnet" else ResnetTagger
         tagger = kind(TaggerConfig(**settings), classes)
-    features, skipped = load_features(run, tagger.extractor, progress)
+    features, skipped = computed_features(run, tagger.extractor, progress)
     training = in_split(features, "train")
     targets = load_targets(run, training)
     tagger.fit(run, training, targets, progress)

@@ -67,7 +67,7 @@ def teaching_choices(dataset: Dataset, form: str) -> tuple[Any, dict[str, Any]]:
         typed = st.text_input(
             "Other settings", placeholder="seed=1 folds=4", key=f"{form} settings"
         )
-    settings = {"pseudo_labels": teacher, "forest": forest}
+    settings: dict[str, Any] = {"pseudo_labels": teacher, "forest": forest}
     settings |= {key: x for key, x in {"steps": steps, "rounds": rounds}.items() if x}
     with sentences():
         settings |= parse_settings(typed.split())

@@ -41,13 +41,13 @@ def teacher_seconds(run: Run, config: ActivityConfig, home: Home, tests: list[in
     teacher, processes = load_teacher(config)
     recordings = home.recordings([*home.nodes, *home.forest_nodes])
     hearings = {Hearing(teacher, min(n, teacher.longest), config.expansion) for n in (1, 10)}
-    hearing = sum(feature_seconds(run, recordings, each) for each in hearings)
+    hearing = sum(feature_seconds(run, recordings, each, processes) for each in hearings)
     folds = np.unique(home.folds).tolist()
     forests = len(plan_for(run.read("manifest")["forest"], folds, tests))
     seconds = run.read("manifest")["examples"] * (1 - 1 / len(folds))
     sizes = [seconds / CLIP_SECONDS] * forests + [seconds] * len(tests)
     fitting = forest_seconds(config, teacher.sizes[0], sizes)
-    return hearing / min(processes, core_count()) + fitting / min(config.side_by_side, core_count())
+    return hearing + fitting / min(config.side_by_side, core_count())
 
 
 def activity_cost(run: Run, start_seconds: float) -> Cost:
@@ -57,7 +57,7 @@ def activity_cost(run: Run, start_seconds: float) -> Cost:
     at_once = min(cores, models) if choose_device(config.device).type == "cpu" else 1
     use_threads(config.threads or core_count() // at_once * (at_once > 1))
     student, recordings = Student(config, home), home.recordings(home.nodes)
-    fixed = 3 * start_seconds + feature_seconds(run, recordings, student.spectrum) / cores
+    fixed = 3 * start_seconds + feature_seconds(run, recordings, student.spectrum, cores)
     if not run.read("manifest")["taught"]:
         fixed += 2 * start_seconds + teacher_seconds(run, config, home, tests)
 

@@ -1,5 +1,6 @@
 """Samples of a run's audio, and noise that stands in for its features."""
 
+import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,7 +11,8 @@ import numpy as np
 from core.audio.cache import CachedFeatures, Extractor
 from core.audio.decode import AudioError, stream
 from core.audio.recording import Recording
-from core.recipes.caching import folders_of, lacking
+from core.parallel import core_count
+from core.recipes.caching import MOST_PROCESSES, TASK_SECONDS, folders_of, lacking
 from core.workspace.runs import Run
 
 LOOKED_UP, EXTRACTED = 300, 12  # recordings
@@ -47,8 +49,10 @@ def pace_of(file: Path, extractor: Extractor) -> float:
     return (time.perf_counter() - start) * extractor.rate / max(1, samples)
 
 
-def feature_seconds(run: Run, recordings: Sequence[Recording], extractor: Extractor) -> float:
-    """For the features that the cache lacks, in one process."""
+def feature_seconds(
+    run: Run, recordings: Sequence[Recording], extractor: Extractor, processes: int = MOST_PROCESSES
+) -> float:
+    """For the features that the cache lacks."""
     (files, cache), looked = folders_of(run), spread(recordings, LOOKED_UP)
     wanted, paces, start = lacking(looked, extractor, files, cache), [], time.perf_counter()
     for each in wanted[:EXTRACTED]:
@@ -59,4 +63,6 @@ def feature_seconds(run: Run, recordings: Sequence[Recording], extractor: Extrac
     if not paces:
         return 0
     seconds = float(np.median(paces)) * sum(each.seconds for each in wanted)
-    return (seconds + FILE_SECONDS * len(wanted)) * len(recordings) / len(looked)
+    scale = len(recordings) / len(looked)
+    tasks = math.ceil(scale * sum(each.seconds * each.channels for each in wanted) / TASK_SECONDS)
+    return scale * (seconds + FILE_SECONDS * len(wanted)) / min(processes, core_count(), tasks)

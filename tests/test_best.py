@@ -15,7 +15,7 @@ from core.errors import EarmarkError
 from core.jobs import budget
 from core.labels.table import by_timeline
 from core.models.pretrained import LEVEL
-from core.recipes.config import load_config
+from core.recipes.config import load_config, preset_names
 from core.recipes.detector import load_detector
 from core.recipes.events import run_events
 from core.recipes.material import schedule_for
@@ -23,6 +23,7 @@ from core.recipes.pace.cost import Cost
 from core.recipes.portable import export_model
 from core.recipes.prepare import prepare_run
 from core.recipes.student import new_detector
+from core.recipes.study.grid import grid_configs
 from core.teachers.yamnet import interpreter
 from core.training.objective import near_edges
 from core.workspace.corrections import Edit, Mark, append_edit
@@ -104,6 +105,10 @@ def test_best_teaches_itself_under_the_corrections_and_resumes_and_exports(
     assert "YAMNet" in (tmp_path / "m.card.md").read_text("utf-8")
 
 
+def test_every_preset_can_run_the_study():
+    assert [len(grid_configs(name, {}, 1)) for name in preset_names()] == [8, 8, 8]
+
+
 def test_a_cost_by_hand():
     cost = Cost(fixed=10, round=5, step=0.5, capped=[(1, 20)])
     assert cost.seconds(100, 2) == 10 + 2 * 5 + 50 + 20
@@ -129,7 +134,7 @@ def test_the_minutes_choose_the_preset_and_the_rounds(monkeypatch, minutes, pres
     chosen = budget.within(minutes, "events", None, preset, {})
     assert (chosen.preset, chosen.settings["rounds"]) == plan
     assert chosen.seconds == pytest.approx(60 * minutes, abs=1)
-    with pytest.raises(EarmarkError, match=r"30 s is too short.* under 4\d s"):
+    with pytest.raises(EarmarkError, match=r"in 0\.5 min; give it 1 min or more"):
         budget.within(0.5, "events", None, preset, {})
 
 

@@ -31,7 +31,7 @@ def test_minutes_replace_the_steps_and_too_few_are_refused(page, dataset, worksp
     page.keyboard.press("Enter")
     expect(form.get_by_role("spinbutton", name="Steps")).to_be_disabled()
     form.get_by_role("button", name="Train a teacher").click()
-    expect(form.get_by_text("6 s is too short")).to_be_visible(timeout=LONG)
+    expect(form.get_by_text("no time to train in 0.1 min")).to_be_visible(timeout=LONG)
     assert not workspace.runs_folder.exists()
 
 

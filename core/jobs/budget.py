@@ -24,6 +24,7 @@ from core.workspace.runs import Run
 
 MOST_MINUTES = 100_000
 FEWEST_STEPS = 10
+FETCHES = "The best preset first fetches YAMNet, which is 4 MB."
 ROUND_STEPS = 600  # a round of fewer teaches the next too little
 
 
@@ -31,12 +32,18 @@ class Plan(NamedTuple):
     preset: str
     settings: dict[str, Any]
     steps: int
+    rounds: int
     seconds: float
+    remark: str = ""
 
     @property
     def summary(self) -> str:
-        steps = counted(self.steps, "step")
-        return f"{steps} of the {self.preset} preset will take about {duration(self.seconds)}."
+        steps, rounds = (
+            counted(self.steps, "step"),
+            f", in {self.rounds} rounds," * (self.rounds > 1),
+        )
+        taken = f"will take about {duration(self.seconds)}"
+        return f"{steps} of the {self.preset} preset{rounds} {taken}. {self.remark}".strip()
 
 
 def measured(
@@ -67,7 +74,9 @@ def measured(
 
 def estimate(recipe: str, dataset: Dataset, preset: str, settings: Mapping[str, Any]) -> Plan:
     config, cost = measured(recipe, dataset, preset, settings)
-    return Plan(preset, {**settings}, config.steps, cost.seconds(config.steps, config.rounds))
+    steps, rounds = config.steps, config.rounds
+    remark = FETCHES * (getattr(config, "pretrained", False) and not has_yamnet())
+    return Plan(preset, {**settings}, steps, rounds, cost.seconds(steps, rounds), remark)
 
 
 def within(
@@ -93,8 +102,10 @@ def within(
     if steps < FEWEST_STEPS * rounds:
         least = 60 * minutes - seconds + cost.seconds(FEWEST_STEPS * rounds, rounds)
         raise EarmarkError(
-            f"{duration(60 * minutes)} is too short: reading and labelling the audio leave no "
-            f"time to train in under {duration(least)}."
+            f"Reading and labelling the audio leave no time to train in {minutes:g} min; give it "
+            f"{math.ceil(least / 60)} min or more."
         )
     chosen = {**settings, "steps": steps, "rounds": rounds}
-    return Plan(name, chosen, steps, cost.seconds(steps, rounds))
+    lacks = plain and not has_yamnet() and preset in (None, "best")
+    remark = f"{FETCHES}{'' if preset else ' It scores higher, but you have to choose it.'}" * lacks
+    return Plan(name, chosen, steps, rounds, cost.seconds(steps, rounds), remark)

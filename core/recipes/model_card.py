@@ -81,9 +81,11 @@ def model_card(run: Run, title: str, settings: Mapping[str, Any]) -> str:
             "## Training",
             "",
             f"It learnt from {real} of recordings{' (simulated)' * manifest['simulated']}, "
-            f"{synthetic} of synthetic clips, {counted(manifest['corrections'], 'correction')}"
+            f"{synthetic} of synthetic clips, any imported labels, "
+            f"{counted(manifest['corrections'], 'correction')}"
             f"{' and the labels of a teacher' * bool(manifest['teacher'])}, in "
-            f"{counted(config['steps'], 'step')} of the preset {config['preset']}.",
+            f"{counted(config['steps'], 'step')} and {counted(config['rounds'], 'round')} of the "
+            f"preset {config['preset']}.",
             *["It holds the lower half of YAMNet (Google, Apache License 2.0)."]
             * config["pretrained"],
             "",

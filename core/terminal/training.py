@@ -55,7 +55,8 @@ def train_one(
         plan = budget.estimate(recipe, dataset, preset or "fast", chosen)
     else:
         return follow(launch(recipe, dataset, preset or "fast", chosen), as_json)
-    facts = {"preset": plan.preset, "steps": plan.steps, "estimated_seconds": round(plan.seconds)}
+    facts = {key: getattr(plan, key) for key in ("preset", "steps", "rounds")}
+    facts["estimated_seconds"] = round(plan.seconds)
     if estimate:
         return show(facts, plan.summary, as_json)
     print(plan.summary, file=sys.stderr)

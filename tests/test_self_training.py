@@ -69,6 +69,12 @@ def test_sure_neighbours_outvote_a_clip_unless_a_gap_parts_them():
     assert in_context(guesses, np.arange(5) > 2, 1).tolist() == [0, 1, 0, NONE, 1]
 
 
+def test_a_linear_mapping_of_the_embedding_tells_the_activities_apart(home, models):
+    run = teacher(home, mapping="linear")
+    assert run.read("results")["metrics"]["f1_10s"] == 1
+    assert run != teacher(home)
+
+
 def test_agreement_counts_labelled_neighbours_on_this_side_of_a_gap():
     found, follows = np.array([0, 0, 1, 0, NONE, 0, 1]), np.arange(7) % 6 != 0
     assert agreement(found, follows, 2) == pytest.approx([2 / 3, 3 / 4, 1 / 4, 3 / 4, 0, 1, 1])

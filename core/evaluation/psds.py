@@ -33,7 +33,7 @@ def roc(points: Sequence[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np
     """From each class's rates and recalls: the rates at which the PSD-ROC steps, and its height
     from there on, which is the classes' mean recall less their standard deviation."""
     rates = np.concatenate([rate for rate, _ in points])
-    grid = np.unique(np.r_[0, rates[rates < MOST_FALSE_PER_HOUR]])
+    grid = np.unique(np.r_[0, rates])
     staircases = [best_up_to(grid, rate, recall) for rate, recall in points]
     return grid, np.maximum(np.mean(staircases, axis=0) - np.std(staircases, axis=0), 0)
 
@@ -61,7 +61,8 @@ def psds(
         curves["precision_recall"][classes[name]] = precision_recall(halves, true)
         for (key, scenario), counts in zip(SCENARIOS.items(), sweeps, strict=True):
             rate = counts.false / hours + scenario.cross_trigger_cost * counts.crossed
-            points[key].append((rate, counts.hits / true))
+            counted = rate < MOST_FALSE_PER_HOUR  # few of all, which saves most of the memory
+            points[key].append((rate[counted], counts.hits[counted] / true))
     scores = {}
     for key in SCENARIOS:
         grid, heights = roc(points[key])

@@ -82,14 +82,14 @@ def estimate(recipe: str, dataset: Dataset, preset: str, settings: Mapping[str, 
 def within(
     minutes: float, recipe: str, dataset: Dataset, preset: str | None, settings: Mapping[str, Any]
 ) -> Plan:
-    """As many steps as fit, with the time that this takes counted in. With no preset, a detector's
-    is `best` if there is time for two rounds, YAMNet is at hand and no strategy is asked for."""
+    """As many steps as fit, with the time that this takes counted in. With no preset, it
+    is `best` if YAMNet is at hand, there is no strategy, and a detector has two rounds' time."""
     if not (math.isfinite(minutes) and 0 < minutes <= MOST_MINUTES):
         raise EarmarkError(f"The minutes should be above 0 and at most {MOST_MINUTES:,}.")
     if "steps" in settings:
         raise EarmarkError("Give either the minutes or the steps, not both.")
     end = time.monotonic() + 60 * minutes
-    plain = recipe == "events" and settings.get("strategy", "none") == "none"
+    plain = settings.get("strategy", "none") == "none"
     for name in [preset] if preset else ["best"] * (plain and has_yamnet()) + ["fast"]:
         config, cost = measured(recipe, dataset, name, settings)
         seconds, rounds = end - time.monotonic(), config.rounds
@@ -97,7 +97,7 @@ def within(
             if cost.steps_in(seconds, rounds) >= ROUND_STEPS * (1 if cost.by_round else rounds):
                 break
             rounds -= 1
-        if (steps := cost.steps_in(seconds, rounds)) >= 2 * ROUND_STEPS:
+        if (steps := cost.steps_in(seconds, rounds)) >= 2 * ROUND_STEPS or recipe == "activity":
             break
     if steps < FEWEST_STEPS * rounds:
         least = 60 * minutes - seconds + cost.seconds(FEWEST_STEPS * rounds, rounds)

@@ -1,12 +1,16 @@
-"""From a teacher's scores to activities: the random forest, its folds, and the median."""
+"""From a teacher's scores to activities: the random forest, its folds, and the context."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.ndimage import convolve1d
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from threadpoolctl import threadpool_limits
 
 from core.audio.cache import CachedFeatures
 from core.audio.coverage import NONE
@@ -50,8 +54,9 @@ class Forests:
     leaf_size: int
     seed: int
     threads: int = 1
+    linear: bool = False  # a logistic regression on an embedding takes the forest's place
 
-    def fit(self, examples: Examples, without: Sequence[int]) -> RandomForestClassifier | None:
+    def fit(self, examples: Examples, without: Sequence[int]) -> Any:
         """On the labelled examples of all other folds, if there are any."""
         chosen = np.flatnonzero((examples.labels != NONE) & ~np.isin(examples.folds, without))
         if not len(chosen):
@@ -60,6 +65,8 @@ class Forests:
         rows, labels = examples.rows(chosen), examples.labels[chosen]
         if not (heard := ~np.isnan(rows[:, 0])).any():
             return None
+        if self.linear and len(np.unique(labels[heard])) > 1:
+            return linear_mapping(rows[heard], labels[heard])
         # A leaf that holds more examples than most classes have could never be one class's.
         few = np.quantile(np.unique(labels[heard], return_counts=True)[1], 0.25)
         return RandomForestClassifier(
@@ -71,6 +78,17 @@ class Forests:
         ).fit(rows[heard], labels[heard])
 
 
+def linear_mapping(rows: np.ndarray, labels: np.ndarray) -> Pipeline:
+    def roots(values: np.ndarray) -> np.ndarray:
+        return np.sign(values) * np.sqrt(np.abs(values))
+
+    mean, deviation = roots(rows).mean(axis=0), roots(rows).std(axis=0) + 0.05
+    standard = FunctionTransformer(lambda values: (roots(values) - mean) / deviation)
+    regression = LogisticRegression(C=0.01, class_weight="balanced", max_iter=300)
+    with threadpool_limits(1):  # more only wait for each other, and change the last bits
+        return make_pipeline(standard, regression).fit(rows, labels)
+
+
 def thinned(places: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Past MOST_ROWS, the common classes give up examples."""
     if len(places) <= MOST_ROWS:
@@ -80,14 +98,12 @@ def thinned(places: np.ndarray, labels: np.ndarray, rng: np.random.Generator) ->
     return np.sort(np.concatenate(each))
 
 
-def guess(
-    forest: RandomForestClassifier | None, examples: Examples, fold: int, into: Guesses
-) -> None:
+def guess(forest: Any, examples: Examples, fold: int, into: Guesses) -> None:
     places = np.flatnonzero(examples.folds == fold)
     for first in range(0, len(places), AT_ONCE) if forest is not None else []:
         some = places[first : first + AT_ONCE]
         if (heard := ~np.isnan((rows := examples.rows(some))[:, 0])).any():
-            into.scores[np.ix_(some[heard], forest.classes_)] = forest.predict_proba(rows[heard])  # type: ignore[union-attr]
+            into.scores[np.ix_(some[heard], forest.classes_)] = forest.predict_proba(rows[heard])
 
 
 def median_of_three(found: np.ndarray, follows: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ TEACHING = {
     "pseudo_labels",
     "forest",
     "forest_nodes",
+    "mapping",
     "trees",
     "leaf_size",
     "context",
@@ -78,6 +79,7 @@ class ActivityConfig(FbcrnnConfig):
     pseudo_labels: Annotated[str, BeforeValidator(tagger_name)]
     forest: str
     forest_nodes: str
+    mapping: Literal["forest", "linear"]
     trees: int = Field(ge=1, le=2000)
     leaf_size: PositiveInt
     context: int = Field(ge=0, le=360)

@@ -36,11 +36,12 @@ def load_teacher(config: ActivityConfig) -> tuple[Teacher, int]:
 
 
 def second_scores(
-    features: Features, hearing: Hearing, clips: Sequence[Clip]
+    features: Features, hearing: Hearing, clips: Sequence[Clip], embedding: bool = False
 ) -> Iterator[np.ndarray]:
-    """For each clip, scores of (seconds, classes): the mean over the channels that recorded."""
+    """For each clip, scores of (seconds, classes), or its embedding in their place: the mean over
+    the channels that recorded."""
     recordings, nodes = Nodes(features), sorted({each.node for each in features})
-    size = hearing.teacher.sizes[0]
+    size, start = hearing.teacher.sizes[embedding], embedding * hearing.teacher.sizes[0]
     for clip in clips:
         middles = np.arange(clip.onset, clip.offset) + 0.5
         total, channels = np.zeros((len(middles), size), np.float32), np.zeros((len(middles), 1))
@@ -48,7 +49,8 @@ def second_scores(
             if (inside := (each.start - 0.25 <= middles) & (middles < each.end + 0.25)).any():
                 rows = ((middles[inside] - each.start) // hearing.seconds).astype(int)
                 rows = rows.clip(0, features[each].frames - 1)
-                heard = features[each].read(rows[0], rows[-1] - rows[0] + 1)[rows - rows[0], :size]
+                heard = features[each].read(rows[0], rows[-1] - rows[0] + 1)
+                heard = heard[rows - rows[0], start : start + size]
                 total[inside] += each.channels * heard.astype(np.float32)
                 channels[inside] += each.channels
         yield (total / np.where(channels, channels, np.nan)).astype(np.float32)
@@ -60,6 +62,7 @@ class Listening:
     def __init__(self, config: ActivityConfig, scratch: Path, progress: Progress) -> None:
         self.teacher, self.processes = load_teacher(config)
         self.scratch, self.progress, self.expansion = scratch, progress, config.expansion
+        self.embedding = config.mapping == "linear"
         self.skipped: dict[str, dict[str, str]] = {}
 
     def examples(
@@ -77,13 +80,16 @@ class Listening:
         if not features:
             raise EarmarkError("No audio could be read: {file}: {reason}.".format(**skipped[0]))
         with tempfile.NamedTemporaryFile(dir=self.scratch, delete=False) as file:
-            for index, scores in enumerate(second_scores(features, hearing, home.coverage.clips)):
+            each = second_scores(features, hearing, home.coverage.clips, self.embedding)
+            for index, scores in enumerate(each):
                 self.progress("Averaging over the microphones", index, len(home.folds))
                 if seconds > 1:
                     heard = scores[~np.isnan(scores[:, 0])]
                     scores = heard.mean(axis=0) if len(heard) else scores[0]
                 file.write(scores.tobytes())
-        scores_file = CachedFeatures(Path(file.name), (self.teacher.sizes[0],), np.float32)
+        scores_file = CachedFeatures(
+            Path(file.name), (self.teacher.sizes[self.embedding],), np.float32
+        )
         if seconds > 1:
             return Examples(scores_file, home.coverage.per_clip(labels), home.folds)
         return Examples(scores_file, labels, home.by_second(home.folds))

@@ -52,7 +52,12 @@ def check_disk(dataset: Dataset, config: ActivityConfig, gathered: Gathered, stu
     recordings, folders = gathered.material.recordings, (dataset.files, dataset.workspace.cache)
     needed = 0.0
     # While forests are fitted, every second's scores lie on disk for both groups of nodes.
-    scratch = 2 * 4 * Yamnet.sizes[0] * Coverage(gathered.home["stretches"]).seconds
+    scratch = (
+        2
+        * 4
+        * Yamnet.sizes[config.mapping == "linear"]
+        * Coverage(gathered.home["stretches"]).seconds
+    )
     if config.pseudo_labels == "yamnet":
         hearing = Hearing(Yamnet(), expansion=config.expansion)
         needed += cache_bytes(lacking(recordings, hearing, *folders), hearing)

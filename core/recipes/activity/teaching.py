@@ -73,7 +73,8 @@ def run_teach(run: Run, progress: Progress) -> None:
     origin = Home(other) if other.has("home") else home
     labels, folds = origin.seconds("examples"), np.unique(home.folds).tolist()
     tests = np.unique(home.folds[home.clips("truth") != NONE]).tolist()
-    forests = Forests(config.trees, config.leaf_size, 0, min(config.side_by_side, core_count()))
+    threads = min(config.side_by_side, core_count())
+    forests = Forests(config.trees, config.leaf_size, 0, threads, config.mapping == "linear")
     with tempfile.TemporaryDirectory(dir=run.folder) as scratch:
         listening = Listening(config, Path(scratch), progress)
 

@@ -10,6 +10,7 @@ from functools import cache
 import torch
 from torch import Tensor, nn
 
+CHANNELS_LAST, CHANNELS_FIRST = (0, 2, 3, 1), (0, 3, 1, 2)
 CACHED_VALUES = 2**20  # as many as stay in a processor's cache from one operation to the next
 
 
@@ -53,16 +54,16 @@ class GatedBlock(nn.Module):
 
     def forward(self, maps: Tensor) -> Tensor:
         maps = self.convolution(maps).contiguous(memory_format=torch.channels_last)
-        points = self.norm(maps).movedim(1, -1)
+        points = self.norm(maps).permute(CHANNELS_LAST)
         if not (self.training and points.is_cpu):
-            return self.gate_and_pool(points).movedim(-1, 1)
+            return self.gate_and_pool(points).permute(CHANNELS_FIRST)
         parts = points.split(max(1, CACHED_VALUES // points[0].numel()))
-        return torch.cat([self.gate_and_pool(part) for part in parts]).movedim(-1, 1)
+        return torch.cat([self.gate_and_pool(part) for part in parts]).permute(CHANNELS_FIRST)
 
     def gate_and_pool(self, points: Tensor) -> Tensor:
         """Of (clips, bands, frames, channels)."""
         gated = self.dropout(self.linear(points) * points.sigmoid())
-        return self.pool(gated.movedim(-1, 1)).movedim(1, -1)
+        return self.pool(gated.permute(CHANNELS_FIRST)).permute(CHANNELS_LAST)
 
 
 def initialise_as_published(module: nn.Module) -> None:

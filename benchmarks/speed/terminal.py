@@ -32,6 +32,7 @@ def staged(feature: str, *arguments: object) -> Iterator[Row]:
     threading.Thread(target=watch, daemon=True).start()
     yield command(feature, *arguments)
     done.set()
+    time.sleep(2)  # until its worker has gone, whose memory would count for the next command
     yield from (Row("command", f"  {stage}", seconds) for stage, seconds in list(stages.items()))
 
 

@@ -82,7 +82,8 @@ def linear_mapping(rows: np.ndarray, labels: np.ndarray) -> Pipeline:
     def roots(values: np.ndarray) -> np.ndarray:
         return np.sign(values) * np.sqrt(np.abs(values))
 
-    mean, deviation = roots(rows).mean(axis=0), roots(rows).std(axis=0) + 0.05
+    known = roots(rows)
+    mean, deviation = known.mean(axis=0), known.std(axis=0) + 0.05
     standard = FunctionTransformer(lambda values: (roots(values) - mean) / deviation)
     regression = LogisticRegression(C=0.01, class_weight="balanced", max_iter=300)
     with threadpool_limits(1):  # more only wait for each other, and change the last bits
